@@ -1,0 +1,50 @@
+package schema
+
+// The tables in a run's folder that are not particular to feature extraction.
+// Each stands there as NAME.arrow and NAME.parquet.
+var (
+	Metrics         = Table[MetricRow]{Name: "metrics", Version: 1}
+	History         = Table[HistoryRow]{Name: "history", Version: 1}
+	Reconstructions = Table[ReconstructionRow]{Name: "reconstructions", Version: 1}
+	Skipped         = Table[SkippedRow]{Name: "skipped", Version: 1}
+)
+
+// MetricRow scores one method on one item.
+type MetricRow struct {
+	Run    string   `arrow:"run"`
+	Set    string   `arrow:"set"` // "validation" or the name of a test set
+	Item   string   `arrow:"item"`
+	Label  string   `arrow:"label"` // empty if the item has none
+	Method string   `arrow:"method"`
+	SNR    *float64 `arrow:"snr_db"` // nil for a constant frame
+	PSNR   float64  `arrow:"psnr_db"`
+	SSIM   float64  `arrow:"ssim"`
+	MSE    float64  `arrow:"mse"`
+}
+
+// HistoryRow is one point of a learning curve.
+type HistoryRow struct {
+	Run    string  `arrow:"run"`
+	Stage  string  `arrow:"stage"`  // "train" or "dictionaries"
+	Series string  `arrow:"series"` // "train" or "validation"; for dictionaries, the class
+	Step   int     `arrow:"step"`   // optimizer step or NN-KSVD iteration
+	Metric string  `arrow:"metric"` // what Value is: "loss", or "error" for dictionaries
+	Value  float64 `arrow:"value"`
+}
+
+// ReconstructionRow holds what one method recovered of one item of a test set.
+type ReconstructionRow struct {
+	Run       string `arrow:"run"`
+	Set       string `arrow:"set"`
+	Item      string `arrow:"item"`
+	Label     string `arrow:"label"`
+	Method    string `arrow:"method"`
+	Original  Tensor `arrow:"original"`
+	Recovered Tensor `arrow:"recovered"`
+}
+
+// SkippedRow names an input that was not used.
+type SkippedRow struct {
+	Item   string `arrow:"item"`
+	Reason string `arrow:"reason"`
+}
