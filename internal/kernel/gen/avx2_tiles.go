@@ -1,0 +1,210 @@
+package main
+
+import (
+	"fmt"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/chirpline/chirpline/internal/kernel"
+)
+
+// tileWidths lists, for each height, the widths in panels that get a kernel, widest first.
+// The widest keeps up to twelve sums in registers, which fills both FMA units.
+var tileWidths = [kernel.TileRows + 1][]int{1: {8, 4, 2, 1}, 2: {4, 2, 1}, 3: {4, 2, 1}, 4: {3, 2, 1}, 5: {2, 1}, 6: {2, 1}}
+
+const tileSignature = "(p *Product, row, panel, count int)"
+
+// tile generates a kernel that computes count tiles of height × width, side by side.
+type tile struct {
+	height, width int
+	edge          bool // the last panel, narrower than a vector
+	sparse        bool
+
+	p, panel reg.Register
+	row      Mem
+}
+
+func (t tile) name() string {
+	switch {
+	case t.edge:
+		return fmt.Sprintf("edge%d", t.height)
+	case t.sparse:
+		return fmt.Sprintf("sparse%d", t.width)
+	}
+	return fmt.Sprintf("tile%dx%d", t.height, t.width)
+}
+
+func avx2Tiles(out *goFile) {
+	masks := GLOBL("edgeMasks", RODATA|NOPTR)
+	for i := range 2 * kernel.Lanes {
+		DATA(4*i, I32(i/kernel.Lanes-1))
+	}
+	var whole, edges goFile
+	add := func(t tile, condition string) {
+		t.emit(out, masks)
+		// Four panels are faster as two pairs than as three and one.
+		if t.width == 3 {
+			whole.printf("case %s && panels >= 3 && panels != 4:\ncount := (panels - 2*(panels%%3%%2)) / 3\n%s(p, row, panel, count)\nreturn count*3", condition, t.name())
+			return
+		}
+		whole.printf("case %s && panels >= %d:\n%s(p, row, panel, panels/%[2]d)\nreturn panels/%[2]d*%[2]d", condition, t.width, t.name())
+	}
+	for _, width := range tileWidths[1] {
+		add(tile{height: 1, width: width, sparse: true}, "p.SkipZeros")
+	}
+	for height := kernel.TileRows; height > 0; height-- {
+		for _, width := range tileWidths[height] {
+			add(tile{height: height, width: width}, fmt.Sprint("height == ", height))
+		}
+		edge := tile{height: height, width: 1, edge: true}
+		edge.emit(out, masks)
+		edges.printf("case %d:\n%s(p, row, panel, 1)", height, edge.name())
+	}
+	out.printf("// runTiles runs the widest kernel that fits the panels left, and returns how many it covered.")
+	out.printf("func runTiles(p *Product, height, row, panel, panels int) int {\nswitch {\n%s}\npanic(\"kernel: no tile\")\n}\n", whole.String())
+	out.printf("func runEdge(p *Product, height, row, panel int) {\nswitch height {\n%s}\n}", edges.String())
+}
+
+// The registers after the sums are scratch; an edge tile keeps its mask in the last.
+var (
+	scratch  = ymm[12:]
+	edgeMask = ymm[15]
+)
+
+func (t tile) sum(i, j int) reg.VecPhysical { return ymm[i*t.width+j] }
+
+func (t tile) each(body func(i, j int)) {
+	for i := range t.height {
+		for j := range t.width {
+			body(i, j)
+		}
+	}
+}
+
+func (t tile) field(path string) Mem { return Mem{Base: t.p, Disp: offset[kernel.Product](path)} }
+
+func (t tile) load(from Mem, to reg.Register) {
+	if t.edge {
+		VMASKMOVPS(from, edgeMask, to)
+	} else {
+		VMOVUPS(from, to)
+	}
+}
+
+func (t tile) store(from reg.Register, to Mem) {
+	if t.edge {
+		VMASKMOVPS(from, edgeMask, to)
+	} else {
+		VMOVUPS(from, to)
+	}
+}
+
+func (t tile) emit(out *goFile, masks Mem) {
+	function(out, t.name(), tileSignature)
+	restore := flushDenormals()
+	t.p, t.panel, t.row = loadParam("p"), loadParam("panel"), AllocLocal(8)
+	count := AllocLocal(8)
+	MOVQ(loadParam("row"), t.row)
+	MOVQ(loadParam("count"), count)
+	if t.edge {
+		lanes, table := GP64(), GP64()
+		MOVQ(t.field("Cols"), lanes)
+		ANDQ(U8(kernel.Lanes-1), lanes)
+		NEGQ(lanes)
+		LEAQ(masks, table)
+		VMOVUPS(Mem{Base: table, Index: lanes, Scale: 4, Disp: vectorBytes}, edgeMask)
+	}
+	Label("tile")
+	t.start()
+	t.accumulate()
+	t.finish()
+	ADDQ(U8(t.width), t.panel)
+	DECQ(count)
+	JNZ(LabelRef("tile"))
+	restore()
+	leave()
+}
+
+// bytesOf loads a stride and converts it from elements to bytes.
+func bytesOf(stride Mem) reg.Register {
+	r := GP64()
+	MOVQ(stride, r)
+	SHLQ(U8(2), r)
+	return r
+}
+
+// columns returns the address of the tile's first column in a vector field.
+func (t tile) columns(field string) reg.Register {
+	at := GP64()
+	IMUL3Q(U8(vectorBytes), t.panel, at)
+	ADDQ(t.field(field), at)
+	return at
+}
+
+// visit calls body with the place of each of the tile's vectors in a row-major field.
+func (t tile) visit(field, strideField string, body func(i, j int, at Mem)) {
+	at, stride, skip := t.columns(field), bytesOf(t.field(strideField)), GP64()
+	MOVQ(t.row, skip)
+	IMULQ(stride, skip)
+	ADDQ(skip, at)
+	t.each(func(i, j int) {
+		if i > 0 && j == 0 {
+			ADDQ(stride, at)
+		}
+		body(i, j, Mem{Base: at, Disp: j * vectorBytes})
+	})
+}
+
+func (t tile) start() {
+	t.each(func(i, j int) { VXORPS(t.sum(i, j), t.sum(i, j), t.sum(i, j)) })
+	CMPQ(t.field("Init"), U8(0))
+	JE(LabelRef("started"))
+	t.visit("Init", "InitRow", func(i, j int, at Mem) { t.load(at, t.sum(i, j)) })
+	Label("started")
+}
+
+func (t tile) finish() {
+	CMPQ(t.field("Finish"), U8(kernel.Shrink))
+	JL(LabelRef("store"))
+	JG(LabelRef("gate"))
+	t.shrink()
+	JMP(LabelRef("store"))
+	Label("gate")
+	t.gate()
+	Label("store")
+	t.visit("C", "CRow", func(i, j int, at Mem) { t.store(t.sum(i, j), at) })
+}
+
+func (t tile) shrink() {
+	lows, highs := t.columns("Low"), t.columns("High")
+	low, high, clamped := scratch[0], scratch[1], scratch[2]
+	for j := range t.width {
+		t.load(Mem{Base: lows, Disp: j * vectorBytes}, low)
+		t.load(Mem{Base: highs, Disp: j * vectorBytes}, high)
+		for i := range t.height {
+			VMAXPS(low, t.sum(i, j), clamped)
+			VMINPS(high, clamped, clamped)
+			VSUBPS(clamped, t.sum(i, j), t.sum(i, j))
+		}
+	}
+}
+
+func (t tile) gate() {
+	slopes := t.columns("Slope")
+	active, work, zero := scratch[0], scratch[1], scratch[2]
+	VXORPS(zero, zero, zero)
+	t.visit("Active", "CRow", func(i, j int, at Mem) {
+		slope := Mem{Base: slopes, Disp: j * vectorBytes}
+		t.load(at, active)
+		VCMPPS(U8(notEqual), zero, active, work)
+		VANDPS(work, t.sum(i, j), t.sum(i, j))
+		VPSRLD(U8(31), active, active)
+		VPSLLD(U8(31), active, active)
+		VXORPS(t.sum(i, j), active, active)
+		t.load(slope, work)
+		VSUBPS(active, work, work)
+		t.store(work, slope)
+	})
+}

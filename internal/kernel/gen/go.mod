@@ -1,0 +1,15 @@
+module github.com/chirpline/chirpline/internal/kernel/gen
+
+go 1.26.0
+
+require github.com/chirpline/chirpline v0.0.0
+
+require (
+	github.com/mmcloughlin/avo v0.6.0
+	golang.org/x/mod v0.44.0 // indirect
+	golang.org/x/sync v0.25.0 // indirect
+	golang.org/x/sys v0.51.0 // indirect
+	golang.org/x/tools v0.54.0 // indirect
+)
+
+replace github.com/chirpline/chirpline => ../../..

@@ -1,0 +1,62 @@
+package kernel
+
+// Transpose sets dst[j*dstRow+i] to gain·src[i*srcRow+j] + offset for a source of rows × cols.
+func Transpose(dst []float32, dstRow int, src []float32, srcRow, rows, cols int, gain, offset float32) {
+	if rows == 0 || cols == 0 {
+		return
+	}
+	_, _ = dst[(cols-1)*dstRow+rows-1], src[(rows-1)*srcRow+cols-1]
+	doneRows, doneCols := transposeBlocks(dst, dstRow, src, srcRow, rows, cols, gain, offset)
+	for i := range rows {
+		first := 0
+		if i < doneRows {
+			first = doneCols
+		}
+		for j := first; j < cols; j++ {
+			dst[j*dstRow+i] = gain*src[i*srcRow+j] + offset
+		}
+	}
+}
+
+// PackedSize is the length of the storage for a packed depth × cols operand.
+func PackedSize(depth, cols int) int { return depth * ((cols + Lanes - 1) / Lanes * Lanes) }
+
+// Packed lays storage out as a right operand whose panels are contiguous, the fastest to read.
+func Packed(storage []float32, depth int) Right {
+	return Right{Data: storage, Step: Lanes, Panel: depth * Lanes}
+}
+
+// RowMajor reads a row-major matrix as a right operand.
+func RowMajor(data []float32, stride int) Right {
+	return Right{Data: data, Step: stride, Panel: Lanes}
+}
+
+// From returns the part of b that starts at row k and column j, a multiple of Lanes.
+func (b Right) From(k, j int) Right {
+	b.Data = b.Data[k*b.Step+j/Lanes*b.Panel:]
+	return b
+}
+
+// Fill copies a row-major depth × cols matrix into b.
+func (b Right) Fill(src []float32, stride, depth, cols int) {
+	for col := 0; col < cols; col += Lanes {
+		panel := b.Data[col/Lanes*b.Panel:]
+		if cols-col < Lanes {
+			for k := range depth {
+				copy(panel[k*b.Step:], src[k*stride+col:k*stride+cols])
+			}
+			return
+		}
+		for k := range depth {
+			lanes := [Lanes]float32(src[k*stride+col:])
+			*(*[Lanes]float32)(panel[k*b.Step:]) = lanes
+		}
+	}
+}
+
+// FillTransposed copies the transpose of a row-major cols × depth matrix into b.
+func (b Right) FillTransposed(src []float32, stride, depth, cols int) {
+	for col := 0; col < cols && depth > 0; col += Lanes {
+		Transpose(b.Data[col/Lanes*b.Panel:], b.Step, src[col*stride:], stride, min(Lanes, cols-col), depth, 1, 0)
+	}
+}

@@ -1,0 +1,67 @@
+package kernel
+
+import "math"
+
+// Dot returns Σ x[i]·y[i] over the length of x.
+func Dot(x, y []float32) float32 { return dot(x, y[:len(x)]) }
+
+// Axpy adds alpha·x to dst, over the length of x.
+func Axpy(dst []float32, alpha float32, x []float32) { axpy(dst[:len(x)], alpha, x) }
+
+// Dot64 is Dot in float64.
+func Dot64(x, y []float64) float64 { return dot64(x, y[:len(x)]) }
+
+// Axpy64 is Axpy in float64.
+func Axpy64(dst []float64, alpha float64, x []float64) { axpy64(dst[:len(x)], alpha, x) }
+
+// Scale multiplies x by alpha.
+func Scale(x []float32, alpha float32) { scale(x, alpha) }
+
+func dotGo[F float32 | float64](x, y []F) F {
+	var sum F
+	for i, v := range x {
+		sum += v * y[i]
+	}
+	return sum
+}
+
+func axpyGo[F float32 | float64](dst []F, alpha F, x []F) {
+	for i, v := range x {
+		dst[i] += alpha * v
+	}
+}
+
+func scaleGo(x []float32, alpha float32) {
+	for i := range x {
+		x[i] *= alpha
+	}
+}
+
+// Descent holds the coefficients of one step of Adam, or of RMSProp when Decay1 is zero:
+//
+//	m ← Decay1·m + Gain1·g
+//	v ← Decay2·v + Gain2·g²
+//	w ← w − Rate·m/√max(v, Floor)
+type Descent struct {
+	Decay1, Gain1, Decay2, Gain2, Rate, Floor float32
+}
+
+// Apply updates the weights w and the moments m and v with the gradient g.
+func (d *Descent) Apply(w, m, v, g []float32) { descend(d, w, m[:len(w)], v[:len(w)], g[:len(w)]) }
+
+func descendGo(d *Descent, w, m, v, g []float32) {
+	for i := range w {
+		m[i] = flush(d.Decay1*m[i] + d.Gain1*g[i])
+		v[i] = flush(d.Decay2*v[i] + d.Gain2*g[i]*g[i])
+		w[i] -= d.Rate * m[i] / float32(math.Sqrt(float64(max(v[i], d.Floor))))
+	}
+}
+
+// flush zeroes a denormal: the moments of an idle weight decay into them and would stay there.
+func flush(x float32) float32 {
+	const smallestNormal = 0x1p-126
+	if x > -smallestNormal && x < smallestNormal {
+		return 0
+	}
+	return x
+}
