@@ -32,9 +32,9 @@ type HistoryRow struct {
 	Value  float64 `arrow:"value"`
 }
 
-// ReconstructionRow holds what one method recovered of one item of a test set.
+// ReconstructionRow holds what one method recovered of one item. It names no
+// run, so that runs with the same results can share one file.
 type ReconstructionRow struct {
-	Run       string `arrow:"run"`
 	Set       string `arrow:"set"`
 	Item      string `arrow:"item"`
 	Label     string `arrow:"label"`
