@@ -12,11 +12,7 @@ import (
 var (
 	Measurements = Table[ColumnRow]{Name: "measurements", Version: 1}
 	Recovered    = Table[ColumnRow]{Name: "recovered", Version: 1}
-	Sensing      = Table[ColumnRow]{Name: "sensing", Version: 1}
 )
-
-// SensingKey is the metadata that tags a table with the fingerprint of the sensing matrices behind it.
-const SensingKey = "chirpline.sensing"
 
 // ColumnRow is one column of an item's matrix. Column 0 starts an item.
 type ColumnRow struct {

@@ -1,0 +1,39 @@
+package schema
+
+import (
+	"io"
+
+	"github.com/chirpline/chirpline/preprocess"
+)
+
+// SensingKey is the metadata that tags a table with the fingerprint of the sensing matrices behind it.
+const SensingKey = "chirpline.sensing"
+
+type sensingRow struct {
+	Phase  int    `arrow:"phase"`
+	Matrix Tensor `arrow:"matrix"`
+}
+
+type patternRow struct {
+	Phase  int       `arrow:"phase"`
+	Row    int       `arrow:"row"`
+	Values []float32 `arrow:"values"`
+}
+
+var sensingTable = Table[sensingRow]{Name: "sensing", Version: 1}
+
+// WriteSensing writes a cycle of sensing matrices as a tensor each or, in CSV, as a line for each row.
+func WriteSensing(w io.Writer, format Format, sensing preprocess.Sensing) error {
+	var matrices []sensingRow
+	var patterns []patternRow
+	for phase, a := range sensing {
+		matrices = append(matrices, sensingRow{Phase: phase, Matrix: TensorOf(a)})
+		for row := range a.Rows {
+			patterns = append(patterns, patternRow{Phase: phase, Row: row, Values: a.Row(row)})
+		}
+	}
+	if format == CSV {
+		return Table[patternRow](sensingTable).Write(w, format, nil, patterns)
+	}
+	return sensingTable.Write(w, format, Meta{SensingKey: sensing.Fingerprint()}, matrices)
+}
