@@ -21,6 +21,7 @@ type Pipeline struct {
 	Train      Train      `json:"train,omitzero" doc:"The network and its training."`
 	Evaluate   Evaluate   `json:"evaluate,omitzero" doc:"How recovery is scored."`
 	Featurex   *Featurex  `json:"featurex,omitempty" doc:"The feature extraction job, which runs only if this is given."`
+	Floor      *Floor     `json:"floor,omitempty" doc:"A run that scores below this does not replace 'latest'."`
 	Cluster    Cluster    `json:"cluster,omitzero" doc:"Patience with workers. These never change a result."`
 
 	file   string
@@ -29,8 +30,9 @@ type Pipeline struct {
 
 // Ingest names the data of the recovery job.
 type Ingest struct {
-	Train Source `json:"train" required:"true" doc:"Images, frames or recordings to train on."`
-	Test  Sets   `json:"test,omitempty" doc:"Named sets, scored beside the validation split."`
+	Train      Source   `json:"train" required:"true" doc:"Images, frames or recordings to train on."`
+	Test       Sets     `json:"test,omitempty" doc:"Named sets, scored beside the validation split."`
+	Unreadable *float64 `json:"unreadable,omitempty" min:"0" max:"1" doc:"Greatest share of a source's files that may be unreadable."`
 }
 
 // Source is where items come from. In the file it is a mapping, or just its
@@ -56,7 +58,8 @@ type Set struct {
 // Preprocess says how items become frames.
 type Preprocess struct {
 	Size       int     `json:"size,omitempty" min:"2" max:"1024" doc:"Rows and columns of a frame."`
-	Validation float64 `json:"validation,omitempty" above:"0" below:"1" doc:"Share of the training items held out for validation."`
+	Validation float64 `json:"validation" min:"0" below:"1" doc:"Share of the training items held out for validation."`
+	Hop        int     `json:"hop,omitempty" min:"1" max:"65536" doc:"Samples between the spectrogram columns of a recording."`
 }
 
 // Measure says how the columns of a frame are sampled.
@@ -82,24 +85,22 @@ type Train struct {
 	Bidirectional *bool   `json:"bidirectional,omitempty" doc:"Also run backwards in time."`
 	NonNegative   *bool   `json:"nonnegative,omitempty" doc:"Use the non-negative network, made for spectrograms."`
 	Augment       *bool   `json:"augment,omitempty" doc:"Vary the training frames at random."`
-	Start         string  `json:"start,omitempty" oneof:"fresh last" doc:"Start afresh, or from the last good run's model."`
+	From          string  `json:"from,omitempty" path:"model" doc:"Model to start from: 'last' for the last good run's, or a model file."`
 }
 
-// StartLast is the value of Train.Start that continues from the last model.
-const StartLast = "last"
+// FromLast is the value of Train.From that stands for the last good run's model.
+const FromLast = "last"
 
 // Evaluate says how recovery is scored.
 type Evaluate struct {
 	Methods []string `json:"methods,omitempty" oneof:"sista-rnn homotopy sista linear nonnegative-l1 homotopy-oracle" doc:"Methods to score."`
 	Limit   int      `json:"limit,omitempty" min:"1" doc:"Most items of each set that the slow methods get."`
-	Floor   *Floor   `json:"floor,omitempty" doc:"A run that scores below this does not replace 'latest'."`
 }
 
-// Floor is the least acceptable mean score of the trained network on one set.
+// Floor is the least acceptable value of one of a run's scores.
 type Floor struct {
-	Metric string  `json:"metric" oneof:"psnr_db snr_db ssim" doc:"Column of the metrics table."`
-	Set    string  `json:"set" doc:"'validation' or the name of a test set."`
-	Min    float64 `json:"min" required:"true" doc:"Least acceptable mean."`
+	Score string  `json:"score" required:"true" doc:"A score as 'chirpline runs' names it, such as validation.psnr_db."`
+	Min   float64 `json:"min" required:"true" doc:"Least acceptable value."`
 }
 
 // Featurex describes the feature extraction job.
@@ -107,11 +108,15 @@ type Featurex struct {
 	Train       Source      `json:"train" required:"true" doc:"Labelled recordings to learn dictionaries from."`
 	Test        *Source     `json:"test,omitempty" doc:"Labelled recordings to score the classifier on."`
 	Method      string      `json:"method,omitempty" oneof:"usage sections" doc:"How shared parts are split off; 'sections' is the paper's Algorithm 1."`
+	Classifier  string      `json:"classifier,omitempty" oneof:"logistic least-error" doc:"Logistic regression on the features, or the paper's least reconstruction error."`
 	Windows     int         `json:"windows,omitempty" min:"1" max:"10000000" doc:"Training windows a class."`
 	Width       Choices     `json:"width,omitempty" min:"1" max:"1024" doc:"Spectrogram columns a window; from a list, cross-validation picks one."`
 	Atoms       Choices     `json:"atoms,omitempty" min:"1" max:"8192" doc:"Atoms a class; from a list, cross-validation picks one."`
 	Sparsity    int         `json:"sparsity,omitempty" min:"1" max:"8192" doc:"Most atoms a window uses."`
 	Iterations  int         `json:"iterations,omitempty" min:"1" max:"100000" doc:"NN-KSVD iterations."`
+	Section     int         `json:"section,omitempty" min:"1" max:"65536" doc:"Rows in a section, the s of the 'sections' method."`
+	Threshold   float64     `json:"threshold,omitempty" above:"0" max:"1" doc:"Cosine at which sections match, the T of the 'sections' method."`
+	Signals     int         `json:"signals,omitempty" min:"1" max:"1000000" doc:"Training signals a class of builtin:chirps."`
 	Spectrogram Spectrogram `json:"spectrogram,omitzero" doc:"How recordings become spectrograms."`
 }
 
@@ -120,8 +125,12 @@ type Choices []int
 
 // Spectrogram says how recordings become spectrograms.
 type Spectrogram struct {
-	Window int `json:"window,omitempty" min:"4" max:"65536" doc:"Samples a column."`
-	Hop    int `json:"hop,omitempty" min:"1" max:"65536" doc:"Samples between columns."`
+	Rate      int    `json:"rate,omitempty" min:"1" max:"10000000" doc:"Samples a second that recordings are resampled to."`
+	Window    int    `json:"window,omitempty" min:"4" max:"65536" doc:"Samples a column."`
+	Hop       int    `json:"hop,omitempty" min:"1" max:"65536" doc:"Samples between columns."`
+	Frequency string `json:"frequency,omitempty" oneof:"linear mel" doc:"Spacing of the rows."`
+	Bands     int    `json:"bands,omitempty" min:"1" max:"1024" doc:"Number of mel bands."`
+	Scale     string `json:"scale,omitempty" oneof:"power log" doc:"Power as it is, or log-compressed."`
 }
 
 // Cluster bounds the coordinator's patience with workers.
