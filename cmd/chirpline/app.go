@@ -1,0 +1,67 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"log/slog"
+	"strings"
+
+	"github.com/chirpline/chirpline/stages/config"
+	"github.com/chirpline/chirpline/stages/progress"
+)
+
+const jsonLogs = "json"
+
+func logFormats() map[string]progress.Format {
+	return map[string]progress.Format{"auto": progress.Auto, "plain": progress.Plain, jsonLogs: progress.JSON}
+}
+
+// app is what all commands share.
+type app struct {
+	stderr    io.Writer
+	logFormat string
+	quiet     bool
+
+	started  bool // the command line was accepted
+	reporter *progress.Reporter
+}
+
+// progress returns the reporter for progress and messages, on standard error.
+func (a *app) progress() *progress.Reporter {
+	if a.reporter == nil {
+		level := slog.LevelInfo
+		if a.quiet {
+			level = slog.LevelWarn
+		}
+		a.reporter = progress.NewAtLevel(a.stderr, logFormats()[a.logFormat], level)
+	}
+	return a.reporter
+}
+
+// pipeline loads the file that a command's optional argument names.
+func (a *app) pipeline(args, sets []string) (*config.Pipeline, error) {
+	if len(args) == 0 {
+		return config.Load(config.DefaultFile, sets)
+	}
+	return config.Load(args[0], sets)
+}
+
+func (a *app) reportFailure(err error, code int) {
+	message := strings.TrimSpace(err.Error())
+	if code == exitInterrupted {
+		message = "interrupted"
+	}
+	if a.logFormat == jsonLogs {
+		a.progress().Logger().Error(message, "exit_code", code)
+		return
+	}
+	fmt.Fprintln(a.stderr, "chirpline:", message)
+}
+
+func printJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}

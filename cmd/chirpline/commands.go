@@ -1,0 +1,20 @@
+package main
+
+import "github.com/spf13/cobra"
+
+func commands(a *app) []*cobra.Command {
+	return []*cobra.Command{
+		// Pipelines.
+		newSchemaCommand(),
+
+		// Clusters.
+
+		// Saved models.
+
+		// Saved dictionaries.
+
+		// The program itself.
+		newVersionCommand(),
+		newCompletionCommand(),
+	}
+}

@@ -1,0 +1,39 @@
+// Command chirpline recovers signals from a quarter of their samples and finds
+// what sets classes of signals apart. Run "chirpline --help" for its commands.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// The first signal asks for a clean stop; a second one ends the process.
+	context.AfterFunc(ctx, stop)
+	os.Exit(execute(ctx, os.Args[1:]))
+}
+
+// execute runs a command line and returns its exit code.
+func execute(ctx context.Context, args []string) int {
+	a := &app{stderr: os.Stderr}
+	root := newRootCommand(a)
+	root.SetArgs(args)
+	cmd, err := root.ExecuteContextC(ctx)
+	a.reporter.Close()
+	if err == nil {
+		return exitDone
+	}
+	if !a.started {
+		err = usageError{err}
+	}
+	code := exitCode(ctx, err)
+	a.reportFailure(err, code)
+	if !a.started && a.logFormat != jsonLogs {
+		fmt.Fprintf(a.stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
+	}
+	return code
+}
