@@ -56,6 +56,8 @@ type Meta map[string]string
 const (
 	formatKey  = "chirpline.format"
 	versionKey = "chirpline.version"
+	// tensorKeyPrefix and a column's name repeat its shape, for DuckDB, which sees no metadata of columns.
+	tensorKeyPrefix = "chirpline.tensor."
 )
 
 // ErrNewerVersion marks a table that a later release wrote.
@@ -167,8 +169,9 @@ func (t Table[R]) collect(file *File) ([]R, Meta, error) {
 		rows = append(rows, row)
 	}
 	meta := file.Meta()
-	delete(meta, formatKey)
-	delete(meta, versionKey)
+	maps.DeleteFunc(meta, func(key, _ string) bool {
+		return key == formatKey || key == versionKey || strings.HasPrefix(key, tensorKeyPrefix)
+	})
 	return rows, meta, nil
 }
 

@@ -71,7 +71,13 @@ func (w *Writer[R]) flush() error {
 		return fmt.Errorf("%s table: %w", w.meta[formatKey], err)
 	}
 	w.pending, w.weight = nil, 0
-	schema := arrow.NewSchema(field.Type.(*arrow.StructType).Fields(), sortedMetadata(w.meta))
+	fields := field.Type.(*arrow.StructType).Fields()
+	for _, field := range fields {
+		if layout, isTensor := field.Metadata.GetValue(ipc.ExtensionMetadataKeyName); isTensor {
+			w.meta[tensorKeyPrefix+field.Name] = layout
+		}
+	}
+	schema := arrow.NewSchema(fields, sortedMetadata(w.meta))
 	if w.sink == nil {
 		if w.sink, err = newSink(w.out, w.format, schema); err != nil {
 			return err
