@@ -1,0 +1,194 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+const (
+	// retryPause separates attempts to reach the broker.
+	retryPause = 250 * time.Millisecond
+	// brokerTimeout bounds one request to the broker itself.
+	brokerTimeout = 2 * time.Second
+	// grace is how long goodbyes and cleanup may take after an interrupt.
+	grace = time.Second
+)
+
+// Broker is a connection to NATS, with the embedded server if there is one.
+type Broker struct {
+	conn     *nats.Conn
+	js       jetstream.JetStream
+	embedded *embedded // nil for an external server
+	name     string
+	log      *slog.Logger
+	hangUp   context.CancelFunc
+}
+
+// Connect starts or dials the broker, and from then on reconnects for as long
+// as it takes. A second after ctx ends the connection is cut, so that a frozen
+// server cannot hold up an interrupt.
+func Connect(ctx context.Context, o Options) (*Broker, error) {
+	if err := o.Validate(); err != nil {
+		return nil, err
+	}
+	b := &Broker{name: o.String(), log: o.Log}
+	if b.log == nil {
+		b.log = slog.New(slog.DiscardHandler)
+	}
+	ctx, b.hangUp = context.WithCancel(ctx)
+	var err error
+	if o.URL == "" {
+		err = b.embed(o)
+	} else {
+		err = b.dial(ctx, o)
+	}
+	if err == nil {
+		b.js, err = jetstream.New(b.conn)
+	}
+	if err != nil {
+		b.Close()
+		return nil, fmt.Errorf("NATS (%s): %w", b.name, err)
+	}
+	return b, nil
+}
+
+func (b *Broker) embed(o Options) (err error) {
+	if b.embedded, err = startEmbedded(o); err != nil {
+		return err
+	}
+	if o.Listen != "" {
+		b.log.Info("workers may join", "nats", b.URL())
+	}
+	b.conn, err = nats.Connect("", append(b.clientOptions(o), nats.InProcessServer(b.embedded.server))...)
+	return err
+}
+
+func (b *Broker) dial(ctx context.Context, o Options) (err error) {
+	options := append(b.clientOptions(o), b.networkOptions(ctx, o)...)
+	for attempt := 0; ; attempt++ {
+		b.conn, err = nats.Connect(strings.Join(splitURLs(o.URL), ","), options...)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if errors.Is(err, nats.ErrAuthorization) {
+			return fmt.Errorf("%w: check CHIRPLINE_NATS_TOKEN, --token-file or --creds", err)
+		}
+		if err == nil || !o.Patient || !unreachable(err) {
+			return err
+		}
+		if attempt == 0 {
+			b.log.Warn("waiting for NATS", "nats", b.name, "error", err)
+		}
+		sleep(ctx, retryPause)
+	}
+}
+
+// unreachable tells a server that is down from one that turned us away.
+func unreachable(err error) bool {
+	var network *net.OpError
+	if errors.As(err, &network) {
+		return network.Op != "remote error" // a TLS alert
+	}
+	return errors.Is(err, nats.ErrNoServers) || errors.Is(err, io.EOF)
+}
+
+func (b *Broker) clientOptions(o Options) []nats.Option {
+	return []nats.Option{
+		nats.Name("chirpline"),
+		nats.Token(o.Token),
+		nats.MaxReconnects(-1),
+		nats.ReconnectWait(retryPause),
+		nats.NoCallbacksAfterClientClose(),
+		// Every sender retries, so messages kept through an outage would only be stale.
+		nats.ReconnectBufSize(-1),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
+			b.log.Warn("NATS reports an error", "error", err)
+		}),
+	}
+}
+
+func (b *Broker) networkOptions(ctx context.Context, o Options) []nats.Option {
+	options := []nats.Option{
+		nats.SetCustomDialer(dialer{ctx}),
+		nats.SkipHostLookup(), // the dialer's own lookup can be interrupted
+		nats.Timeout(5 * time.Second),
+		nats.ReconnectJitter(retryPause/2, retryPause/2),
+		nats.PingInterval(3 * time.Second),
+		nats.MaxPingsOutstanding(3),
+		nats.FlusherTimeout(10 * time.Second),
+		nats.IgnoreAuthErrorAbort(),
+		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) {
+			if ctx.Err() == nil {
+				b.log.Warn("lost NATS, reconnecting", "nats", b.name, "error", err)
+			}
+		}),
+		nats.ReconnectHandler(func(*nats.Conn) { b.log.Info("reconnected to NATS", "nats", b.name) }),
+	}
+	if o.Credentials != "" {
+		options = append(options, nats.UserCredentials(o.Credentials))
+	}
+	if o.TLSCA != "" {
+		options = append(options, nats.RootCAs(o.TLSCA))
+	}
+	if o.TLSCert != "" {
+		options = append(options, nats.ClientCert(o.TLSCert, o.TLSKey))
+	}
+	return options
+}
+
+// URL is where remote workers reach an embedded server that listens. For any
+// other broker it is a name without secrets.
+func (b *Broker) URL() string {
+	if b.embedded != nil && b.embedded.server.Addr() != nil {
+		return b.embedded.server.ClientURL()
+	}
+	return b.name
+}
+
+// Connected reports whether the broker can be reached now.
+func (b *Broker) Connected() bool { return b.conn.IsConnected() }
+
+// Close disconnects, and stops and erases an embedded server.
+func (b *Broker) Close() {
+	b.hangUp()
+	if b.conn != nil {
+		b.conn.Close()
+	}
+	if b.embedded != nil {
+		b.embedded.stop()
+	}
+}
+
+// dialer makes connections that close a grace period after ctx ends. A write to
+// a frozen server holds the client's lock, and nothing else releases it.
+type dialer struct{ ctx context.Context }
+
+func (d dialer) Dial(network, address string) (net.Conn, error) {
+	conn, err := (&net.Dialer{Timeout: brokerTimeout}).DialContext(d.ctx, network, address)
+	if err != nil {
+		return nil, err
+	}
+	forget := context.AfterFunc(d.ctx, func() {
+		time.AfterFunc(grace, func() { _ = conn.Close() })
+	})
+	return watchedConn{conn, forget}, nil
+}
+
+type watchedConn struct {
+	net.Conn
+	forget func() bool
+}
+
+func (c watchedConn) Close() error {
+	c.forget()
+	return c.Conn.Close()
+}

@@ -1,0 +1,46 @@
+package cluster
+
+import (
+	"cmp"
+	"fmt"
+	"runtime/debug"
+	"strings"
+
+	"github.com/chirpline/chirpline/matrix"
+)
+
+// protocol goes up whenever a message changes its meaning.
+const protocol = 1
+
+// Build is what a run and its workers must share to compute the same bits.
+type Build struct {
+	Protocol int `json:"protocol"`
+	// Version is the module's version. It is empty for a build that has none,
+	// such as `go run`, and then only the protocol is compared.
+	Version string `json:"version,omitempty"`
+	// Profile is the architecture and kernel set.
+	Profile string `json:"profile"`
+}
+
+// orThis fills in the fields left zero with this program's own.
+func (b Build) orThis() Build {
+	if info, ok := debug.ReadBuildInfo(); ok && b.Version == "" && strings.HasPrefix(info.Main.Version, "v") {
+		b.Version = strings.TrimSuffix(info.Main.Version, "+dirty")
+	}
+	b.Protocol = cmp.Or(b.Protocol, protocol)
+	b.Profile = cmp.Or(b.Profile, matrix.Profile())
+	return b
+}
+
+// refusal says why a run of this build turns a worker away, if it does.
+func (b Build) refusal(worker Build) string {
+	switch {
+	case worker.Protocol != b.Protocol:
+		return fmt.Sprintf("the worker speaks protocol version %d and the run %d", worker.Protocol, b.Protocol)
+	case worker.Version != b.Version && worker.Version != "" && b.Version != "":
+		return fmt.Sprintf("the worker is version %s and the run %s", worker.Version, b.Version)
+	case worker.Profile != b.Profile:
+		return fmt.Sprintf("the worker's numeric profile is %s and the run's %s", worker.Profile, b.Profile)
+	}
+	return ""
+}

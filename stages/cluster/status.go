@@ -1,0 +1,175 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+)
+
+// StatusFile is the name under which a live run describes itself in its output
+// folder. It is the only way to see a run whose embedded server has no port.
+const StatusFile = ".status.json"
+
+// Status is what is going on at a broker.
+type Status struct {
+	Runs    []RunStatus    `json:"runs"`
+	Workers []WorkerStatus `json:"workers"`
+}
+
+// RunStatus is a run's heartbeat.
+type RunStatus struct {
+	ID      string        `json:"id"`
+	Name    string        `json:"name"`
+	Build   Build         `json:"build"`
+	Started time.Time     `json:"started"`
+	Stages  []StageStatus `json:"stages"`
+	// Queue is the stream that holds the run's tickets now.
+	Queue string `json:"queue,omitempty"`
+	// Workers is left out of heartbeats, where workers speak for themselves.
+	Workers []WorkerStatus `json:"workers,omitempty"`
+	// Connected says whether the run can reach the broker.
+	Connected bool `json:"connected"`
+	// Finished is set in the last heartbeat.
+	Finished bool `json:"finished,omitempty"`
+}
+
+// StageStatus is the progress of one stage of a run.
+type StageStatus struct {
+	Name string `json:"name"`
+	// Done and Total are in the stage's own units, as given to Session.Report.
+	Done  int `json:"done"`
+	Total int `json:"total"`
+	// These count tasks.
+	Queued    int `json:"queued"`
+	Running   int `json:"running"`
+	Completed int `json:"completed"`
+	Retried   int `json:"retried"`
+	// HasQueue tells workers that there are, or were, tickets to pull.
+	HasQueue bool `json:"has_queue,omitempty"`
+}
+
+// WorkerStatus is a worker's heartbeat.
+type WorkerStatus struct {
+	ID      string   `json:"id"`
+	Name    string   `json:"name"`
+	Build   Build    `json:"build"`
+	Stages  []string `json:"stages,omitempty"` // empty: all
+	Threads int      `json:"threads"`
+	// Run is set for an embedded worker, which serves that run alone.
+	Run string `json:"run,omitempty"`
+	// Busy, Completed and Failed count tasks and direct calls.
+	Busy      int `json:"busy"`
+	Completed int `json:"completed"`
+	Failed    int `json:"failed"`
+	// CacheBytes is how much the cache holds, and CacheLimit how much it may.
+	CacheBytes int64 `json:"cache_bytes"`
+	CacheLimit int64 `json:"cache_limit"`
+	// Unavailable says why the worker takes no work, if it does not.
+	Unavailable string `json:"unavailable,omitempty"`
+	// Connected says whether the worker can reach the broker.
+	Connected bool `json:"connected"`
+	// Left is set in the last heartbeat.
+	Left bool `json:"left,omitempty"`
+}
+
+func (w WorkerStatus) wants(stage string) bool {
+	return len(w.Stages) == 0 || slices.Contains(w.Stages, stage)
+}
+
+func (w WorkerStatus) takes(stage string) bool { return w.Unavailable == "" && w.wants(stage) }
+
+func compareWorkers(a, b WorkerStatus) int {
+	return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
+}
+
+// publishJSON sends a heartbeat. The next one makes up for a failure.
+func publishJSON(conn *nats.Conn, subject string, v any) {
+	if data, err := json.Marshal(v); err == nil {
+		_ = conn.Publish(subject, data)
+	}
+}
+
+// subscribeJSON hears heartbeats, and ignores what is not one.
+func subscribeJSON[T any](ctx context.Context, conn *nats.Conn, subject string, hear func(T)) error {
+	return subscribe(ctx, conn, subject, func(msg *nats.Msg) {
+		var v T
+		if json.Unmarshal(msg.Data, &v) == nil {
+			hear(v)
+		}
+	})
+}
+
+// Status calls the roll and returns who answered within a beat.
+func (b *Broker) Status(ctx context.Context) (Status, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var mu sync.Mutex
+	runs, workers := map[string]RunStatus{}, map[string]WorkerStatus{}
+	err := errors.Join(
+		subscribeJSON(ctx, b.conn, runsSubject, func(r RunStatus) {
+			mu.Lock()
+			defer mu.Unlock()
+			runs[r.ID] = r
+		}),
+		subscribeJSON(ctx, b.conn, workersSubject, func(w WorkerStatus) {
+			mu.Lock()
+			defer mu.Unlock()
+			workers[w.ID] = w
+		}),
+		b.conn.Publish(rollCall, nil),
+	)
+	sleep(ctx, beat)
+	mu.Lock()
+	defer mu.Unlock()
+	maps.DeleteFunc(runs, func(_ string, r RunStatus) bool { return r.Finished })
+	maps.DeleteFunc(workers, func(_ string, w WorkerStatus) bool { return w.Left })
+	status := Status{
+		Runs:    slices.AppendSeq([]RunStatus{}, maps.Values(runs)),
+		Workers: slices.AppendSeq([]WorkerStatus{}, maps.Values(workers)),
+	}
+	slices.SortFunc(status.Runs, func(a, b RunStatus) int { return a.Started.Compare(b.Started) })
+	slices.SortFunc(status.Workers, compareWorkers)
+	return status, errors.Join(err, ctx.Err())
+}
+
+// ReadStatus reads a run's status file. One that is missing, or that a killed
+// run left behind, gives a Status without runs.
+func ReadStatus(path string) (Status, error) {
+	status := Status{Runs: []RunStatus{}, Workers: []WorkerStatus{}}
+	info, err := os.Stat(path)
+	if err == nil && time.Since(info.ModTime()) > patience*beat {
+		return status, nil
+	}
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return status, nil
+	} else if err != nil {
+		return status, err
+	}
+	var run RunStatus
+	if err := json.Unmarshal(data, &run); err != nil {
+		return status, fmt.Errorf("%s: %w", path, err)
+	}
+	status.Workers, run.Workers = append(status.Workers, run.Workers...), nil
+	status.Runs = append(status.Runs, run)
+	return status, nil
+}
+
+// writeStatus replaces the status file. It is only a view, so it is not synced
+// and a failure is left for the run's real writes to report.
+func writeStatus(path string, run RunStatus) {
+	data, err := json.Marshal(run)
+	if err != nil || os.WriteFile(path+".new", data, 0o644) != nil || os.Rename(path+".new", path) != nil {
+		_ = os.Remove(path + ".new")
+	}
+}

@@ -1,0 +1,247 @@
+package cluster
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+const (
+	// maxFailures is how often a task may return an error.
+	maxFailures = 3
+	// maxLosses is how often a task may lose its worker. Machines come and go,
+	// but a task that takes down every worker it meets has to be stopped.
+	maxLosses = 6
+)
+
+// Methods of the coordinator, then of a worker.
+const (
+	methodClaim   = "claim"
+	methodBlob    = "blob"
+	methodTask    = "task"
+	servicePrefix = "service-"
+)
+
+// ticket stands for a task on the queue. It can be claimed once, so that a
+// redelivery or a stale acknowledgement does no harm.
+type ticket struct {
+	Number int
+	Wide   bool
+}
+
+// claim is a worker's offer to do a task. The worker keeps threads free for it
+// until done is closed.
+type claim struct {
+	worker string
+	done   chan struct{}
+}
+
+// Do runs a task on some worker and returns its result. It outlasts the loss of
+// workers and of the broker's contents, and ends with the cause if the task
+// keeps failing.
+func (s *Session) Do(ctx context.Context, task Task) (Result, error) {
+	if !validName(task.Stage) {
+		return Result{}, fmt.Errorf("%q is not a valid stage name", task.Stage)
+	}
+	failures, losses := 0, 0
+	for {
+		c, err := s.awaitClaim(ctx, task)
+		if err != nil {
+			return Result{}, err
+		}
+		result, err := s.runOn(ctx, c, task)
+		if err == nil || ctx.Err() != nil || s.ctx.Err() != nil {
+			return result, err
+		}
+		if errors.Is(err, ErrLost) {
+			losses++
+		} else {
+			failures++
+		}
+		switch {
+		case errors.Is(err, errPermanent):
+			return Result{}, fmt.Errorf("%s: %w", task, err)
+		case failures == maxFailures:
+			return Result{}, fmt.Errorf("%s failed %d times, last on worker %s: %w", task, failures, result.Worker, err)
+		case losses == maxLosses:
+			return Result{}, fmt.Errorf("%s lost its worker %d times, last %s: %w", task, losses, result.Worker, err)
+		}
+		s.log.Warn("retrying a task", "task", task.String(), "worker", result.Worker, "error", err)
+		s.update(task.Stage, func(st *StageStatus) { st.Retried++ })
+	}
+}
+
+// String names the task in a message.
+func (t Task) String() string {
+	if t.Key == "" {
+		return t.Kind + " task"
+	}
+	return fmt.Sprintf("%s task %.60s", t.Kind, t.Key)
+}
+
+// awaitClaim queues a ticket, again if the queue is lost, until a worker claims it.
+func (s *Session) awaitClaim(ctx context.Context, task Task) (claim, error) {
+	number, claims := s.issue(task.Stage)
+	defer s.withdraw(task.Stage, number, claims)
+	data, err := json.Marshal(ticket{Number: number, Wide: task.Wide})
+	if err != nil {
+		return claim{}, err
+	}
+	var queued *generation
+	for {
+		if _, err := s.Workers(ctx, task.Stage); err != nil {
+			return claim{}, err
+		}
+		if queued == nil || queued.ctx.Err() != nil {
+			if queued, err = s.enqueue(ctx, task.Stage, data); err != nil {
+				return claim{}, err
+			}
+		}
+		select {
+		case c := <-claims:
+			return c, nil
+		case <-ctx.Done():
+			return claim{}, context.Cause(ctx)
+		case <-queued.ctx.Done():
+		case <-time.After(beat): // to notice that no worker is left
+		}
+		if err := s.ctx.Err(); err != nil {
+			return claim{}, err
+		}
+	}
+}
+
+func (s *Session) issue(stage string) (int, chan claim) {
+	var number int
+	var first bool
+	claims := make(chan claim, 1)
+	s.update(stage, func(st *StageStatus) {
+		s.tickets++
+		number, first = s.tickets, !st.HasQueue
+		s.waiting[number] = claims
+		st.Queued++
+		st.HasQueue = true
+	})
+	if first {
+		s.announce()
+	}
+	return number, claims
+}
+
+// withdraw voids a ticket, and frees a worker whose claim came too late.
+func (s *Session) withdraw(stage string, number int, claims chan claim) {
+	s.update(stage, func(st *StageStatus) {
+		delete(s.waiting, number)
+		st.Queued--
+	})
+	select {
+	case c := <-claims:
+		close(c.done)
+	default:
+	}
+}
+
+func (s *Session) enqueue(ctx context.Context, stage string, ticket []byte) (queued *generation, err error) {
+	err = s.queue.use(ctx, func(g *generation) error {
+		ctx, cancel := context.WithTimeout(ctx, 2*brokerTimeout)
+		defer cancel()
+		queued = g
+		_, err := s.broker.js.Publish(ctx, ticketSubject(g.name, stage), ticket)
+		return err
+	})
+	return queued, err
+}
+
+// claim hands a ticket's task to the caller, and returns when that is over.
+func (s *Session) claim(r *request) error {
+	number, err := strconv.Atoi(string(r.data))
+	if err != nil {
+		return Permanent(err)
+	}
+	c := claim{worker: r.from, done: make(chan struct{})}
+	s.mu.Lock()
+	claims, valid := s.waiting[number]
+	if valid {
+		delete(s.waiting, number)
+		s.quiet = 0
+		claims <- c
+	}
+	s.mu.Unlock()
+	if valid {
+		<-c.done
+	}
+	return nil
+}
+
+func (s *Session) runOn(ctx context.Context, c claim, task Task) (Result, error) {
+	defer close(c.done)
+	result, start := Result{Worker: s.roster.name(c.worker)}, time.Now()
+	head, err := json.Marshal(task)
+	if err != nil {
+		return result, err
+	}
+	s.update(task.Stage, func(st *StageStatus) { st.Running++ })
+	// The description goes last, so that the payload keeps its alignment.
+	result.Data, err = s.link.call(ctx, c.worker, methodTask, task.Payload, append([]byte{'\n'}, head...))
+	result.Elapsed = time.Since(start)
+	s.update(task.Stage, func(st *StageStatus) {
+		st.Running--
+		if err == nil {
+			st.Completed++
+		}
+	})
+	return result, err
+}
+
+// parseTask undoes the framing of runOn.
+func parseTask(data []byte) (task Task, err error) {
+	end := bytes.LastIndexByte(data, '\n')
+	if end < 0 {
+		return task, errors.New("malformed task")
+	}
+	err = json.Unmarshal(data[end:], &task)
+	task.Payload = data[:end:end]
+	return task, err
+}
+
+func (s *Session) createQueue(ctx context.Context, name string) (string, error) {
+	config := jetstream.StreamConfig{
+		Name:      name,
+		Subjects:  []string{ticketSubject(name, "*")},
+		Retention: jetstream.WorkQueuePolicy,
+	}
+	if s.broker.embedded != nil {
+		config.Storage = jetstream.MemoryStorage // an external account may have no memory quota
+	}
+	_, err := s.broker.js.CreateStream(ctx, config)
+	return name, err
+}
+
+// checkQueue discards the queue if tickets have waited a while and it does not
+// hold them. Their tasks then queue again.
+func (s *Session) checkQueue() {
+	s.mu.Lock()
+	if s.quiet++; len(s.waiting) == 0 {
+		s.quiet = 0
+	}
+	due := s.quiet > 0 && s.quiet%(patience/2) == 0
+	s.mu.Unlock()
+	g := s.queue.live()
+	if !due || g == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(s.ctx, brokerTimeout)
+	defer cancel()
+	stream, err := s.broker.js.Stream(ctx, g.stream)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.quiet > 0 && (err != nil || stream.CachedInfo().State.Msgs == 0) {
+		g.discard()
+	}
+}

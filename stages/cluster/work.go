@@ -1,0 +1,116 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"time"
+)
+
+// Task is a unit of work that any worker may do, more than once if need be.
+type Task struct {
+	// Stage picks the queue, and so the workers. Letters, digits, - and _ only.
+	Stage string
+	// Kind picks the handler.
+	Kind string
+	// Key names the task in errors.
+	Key string
+	// Wide tasks get all of a worker's threads. Others get one.
+	Wide bool
+	// Payload is the handler's input, up to MaxMessage bytes.
+	Payload []byte `json:"-"`
+}
+
+// Result is what a handler returned, and who ran it.
+type Result struct {
+	Data    []byte
+	Worker  string
+	Elapsed time.Duration // from the claim to the reply
+}
+
+// Handler does one task. An error or panic is retried unless it is [Permanent].
+type Handler func(ctx context.Context, env Env, task Task) ([]byte, error)
+
+// Service answers one run's direct calls to one worker, one at a time. The
+// request is valid until the reply has been sent, and the reply's buffer is the
+// service's again by the next call.
+type Service interface {
+	Serve(ctx context.Context, request []byte) ([]byte, error)
+	Close()
+}
+
+// Work is all that a worker can do.
+type Work struct {
+	// Handlers holds a handler for each kind of task.
+	Handlers map[string]Handler
+	// Services makes, for each stage that has one, a run's service.
+	Services map[string]func(Env) Service
+}
+
+// Blobs is the coordinator's store.
+type Blobs interface {
+	// Open opens the blob with the given SHA-256, in lower-case hex.
+	Open(hash string) (Blob, error)
+}
+
+// Blob is an open blob.
+type Blob interface {
+	io.ReaderAt
+	io.Closer
+	Size() int64
+}
+
+// FileBlob makes a Blob of what os.Open returns.
+func FileBlob(file *os.File, err error) (Blob, error) {
+	if err != nil {
+		return nil, err
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return fileBlob{file, info.Size()}, nil
+}
+
+type fileBlob struct {
+	*os.File
+	size int64
+}
+
+func (b fileBlob) Size() int64 { return b.size }
+
+// Env is what a worker lends to a handler.
+type Env struct {
+	// Threads is how many threads the handler may keep busy.
+	Threads int
+
+	open func(ctx context.Context, hash string) (Blob, error)
+}
+
+// LocalEnv returns an Env that reads the store itself.
+func LocalEnv(blobs Blobs, threads int) Env {
+	return Env{Threads: threads, open: func(_ context.Context, hash string) (Blob, error) {
+		return blobs.Open(hash)
+	}}
+}
+
+// Open opens a blob of the run's store, fetching it first if need be.
+func (e Env) Open(ctx context.Context, hash string) (Blob, error) {
+	if err := checkHash(hash); err != nil {
+		return nil, err
+	}
+	return e.open(ctx, hash)
+}
+
+// Read returns a whole blob.
+func (e Env) Read(ctx context.Context, hash string) ([]byte, error) {
+	blob, err := e.Open(ctx, hash)
+	if err != nil {
+		return nil, err
+	}
+	defer blob.Close()
+	data := make([]byte, blob.Size())
+	_, err = io.ReadFull(io.NewSectionReader(blob, 0, blob.Size()), data)
+	return data, err
+}

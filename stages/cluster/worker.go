@@ -1,0 +1,264 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"golang.org/x/sync/semaphore"
+)
+
+const (
+	// restPeriod is how long a worker with a failing disk leaves work to others.
+	restPeriod = 5 * time.Second
+	// sweepPeriod is how often a worker looks for what dead runs left behind.
+	sweepPeriod = time.Minute
+)
+
+// WorkerOptions configures [Serve].
+type WorkerOptions struct {
+	Work Work
+	// Name appears in logs and status. The default is HOST-PID.
+	Name string
+	// Stages limits what the worker takes. The default is everything.
+	Stages []string
+	// Threads defaults to all cores.
+	Threads int
+	// CacheDir defaults to chirpline in the user's cache folder. Workers may share it.
+	CacheDir string
+	// CacheBytes defaults to DefaultCacheBytes.
+	CacheBytes int64
+	// Build defaults, field by field, to this program's.
+	Build Build
+	// Observe, if set, is handed a function that returns the worker's status.
+	Observe func(status func() WorkerStatus)
+}
+
+// worker serves any number of runs with one set of threads.
+type worker struct {
+	ctx     context.Context
+	broker  *Broker
+	log     *slog.Logger
+	work    Work
+	owner   *Session // set for an embedded worker, which has no cache
+	cache   *cache
+	link    link
+	threads *semaphore.Weighted
+
+	mu        sync.Mutex
+	self      WorkerStatus // ID, Build, Stages and Threads never change
+	restUntil time.Time
+	runs      map[string]*assignment
+	joined    chan struct{} // closed and replaced when runs gains one
+}
+
+// Serve works for every compatible run on the broker until ctx ends.
+func Serve(ctx context.Context, b *Broker, o WorkerOptions) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	w, err := startWorker(ctx, b, o, nil)
+	if err != nil {
+		return err
+	}
+	self := w.status()
+	w.log.Info("worker ready", "worker", self.Name, "nats", b.name, "threads", self.Threads, "profile", self.Build.Profile)
+	if o.Observe != nil {
+		o.Observe(w.status)
+	}
+	for live := true; live; live = sleep(ctx, sweepPeriod) {
+		b.sweep(ctx, "")
+	}
+	w.wait()
+	return w.cache.lock.Close()
+}
+
+func startWorker(ctx context.Context, b *Broker, o WorkerOptions, owner *Session) (*worker, error) {
+	host, _ := os.Hostname() // only a label
+	w := &worker{
+		ctx: ctx, broker: b, log: b.log, work: o.Work, owner: owner,
+		runs: map[string]*assignment{}, joined: make(chan struct{}),
+		self: WorkerStatus{
+			ID:      newID(),
+			Name:    cmp.Or(o.Name, fmt.Sprintf("%s-%d", host, os.Getpid())),
+			Build:   o.Build.orThis(),
+			Stages:  o.Stages,
+			Threads: cmp.Or(max(o.Threads, 0), runtime.GOMAXPROCS(0)),
+		},
+	}
+	w.threads = semaphore.NewWeighted(int64(w.self.Threads))
+	if owner != nil {
+		w.self.Run, w.log = owner.id, slog.New(slog.DiscardHandler) // the run logs for it
+	} else if err := w.openCache(o); err != nil {
+		return nil, fmt.Errorf("worker cache: %w", err)
+	}
+	err := errors.Join(
+		w.link.open(ctx, b.conn, w.self.ID, w.serve),
+		subscribeJSON(ctx, b.conn, runsSubject, w.hear),
+		subscribe(ctx, b.conn, rollCall, func(*nats.Msg) { w.announce() }),
+	)
+	if err != nil {
+		return nil, err
+	}
+	if owner == nil {
+		_ = b.conn.Publish(rollCall, nil) // saves waiting for the runs' next heartbeat
+	}
+	go everyBeat(ctx, func() {
+		w.announce()
+		w.dropSilent()
+	})
+	return w, nil
+}
+
+func (w *worker) openCache(o WorkerOptions) (err error) {
+	if o.CacheDir == "" {
+		base, err := os.UserCacheDir()
+		if err != nil {
+			return fmt.Errorf("%w: give --cache", err)
+		}
+		o.CacheDir = filepath.Join(base, "chirpline")
+	}
+	w.self.CacheLimit = cmp.Or(o.CacheBytes, DefaultCacheBytes)
+	w.cache, err = openCache(o.CacheDir, w.self.CacheLimit)
+	return err
+}
+
+// wait returns when the worker's context has ended and it has said goodbye.
+func (w *worker) wait() {
+	<-w.ctx.Done()
+	w.announce()
+	w.link.drain()
+}
+
+func (w *worker) status() WorkerStatus {
+	w.mu.Lock()
+	self := w.self
+	if time.Now().After(w.restUntil) {
+		self.Unavailable = ""
+	}
+	w.mu.Unlock()
+	self.Connected, self.Left = w.broker.Connected(), w.ctx.Err() != nil
+	if w.cache != nil {
+		self.CacheBytes = w.cache.size()
+	}
+	return self
+}
+
+func (w *worker) announce() { publishJSON(w.broker.conn, workersSubject, w.status()) }
+
+// rest stops taking work for a while, and tells the runs why.
+func (w *worker) rest(reason string) {
+	w.log.Error("taking no work for "+restPeriod.String(), "reason", reason)
+	w.mu.Lock()
+	w.self.Unavailable, w.restUntil = reason, time.Now().Add(restPeriod)
+	w.mu.Unlock()
+	w.announce()
+}
+
+// hear takes a run's heartbeat.
+func (w *worker) hear(run RunStatus) {
+	if !validName(run.ID) || (w.owner != nil && run.ID != w.owner.id) {
+		return
+	}
+	w.mu.Lock()
+	a, known := w.runs[run.ID]
+	switch {
+	case run.Finished && known:
+		w.release(a, "run ended")
+	case run.Finished:
+	case known:
+		a.follow(run)
+	default:
+		w.runs[run.ID] = newAssignment(w, run)
+		close(w.joined)
+		w.joined = make(chan struct{})
+	}
+	w.mu.Unlock()
+	if !known && !run.Finished {
+		w.announce()
+	}
+}
+
+// release needs the worker's lock.
+func (w *worker) release(a *assignment, event string) {
+	delete(w.runs, a.id)
+	a.stop()
+	w.link.drop(a.id)
+	w.log.Info(event, "run", a.name)
+	if w.broker.embedded == nil && w.owner == nil {
+		// By then a finished run has hung up, whether or not it managed to tidy.
+		time.AfterFunc(2*grace, func() { w.broker.sweep(w.ctx, "") })
+	}
+}
+
+func (w *worker) dropSilent() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, a := range w.runs {
+		if a.silent++; a.silent > patience {
+			w.release(a, "run stopped answering")
+		}
+	}
+}
+
+// assignment returns the worker's part in a run. A run's first call may
+// overtake its first heartbeat.
+func (w *worker) assignment(ctx context.Context, run string) (*assignment, error) {
+	for {
+		w.mu.Lock()
+		a, joined := w.runs[run], w.joined
+		w.mu.Unlock()
+		if a != nil {
+			return a, nil
+		}
+		select {
+		case <-joined:
+		case <-time.After(patience * beat):
+			return nil, lost(errors.New("it has not heard of this run"))
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// serve answers a run's call.
+func (w *worker) serve(r *request) {
+	a, err := w.assignment(r.ctx, r.from)
+	if err != nil {
+		r.answer(nil, err)
+		return
+	}
+	defer context.AfterFunc(a.ctx, r.cancel)()
+	a.serve(r)
+}
+
+// attempt runs a handler or service, keeps count, and survives its panic.
+func (w *worker) attempt(ctx context.Context, f func() ([]byte, error)) (reply []byte, err error) {
+	w.mu.Lock()
+	w.self.Busy++
+	w.mu.Unlock()
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("panic: %v", p)
+			w.broker.log.Debug("handler panicked", "stack", string(debug.Stack()))
+		}
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.self.Busy--
+		if err == nil {
+			w.self.Completed++
+		} else if ctx.Err() == nil {
+			w.self.Failed++
+			w.log.Warn("work failed", "error", err)
+		}
+	}()
+	return f()
+}
