@@ -1,0 +1,198 @@
+package recovery
+
+import (
+	"github.com/chirpline/chirpline/internal/kernel"
+	"github.com/chirpline/chirpline/matrix"
+)
+
+// Backward follows Errors. By backpropagation through time it sets gradient to that of
+// Σ slopes[i]·error[i] with respect to the weights. If the plan is ForSensingGradient, the gradient
+// with respect to the sensing matrices follows them.
+func (t *Tape) Backward(slopes []float64, truth []*matrix.Dense, gradient []float32) {
+	spec := t.plan.spec
+	clear(gradient)
+	g := ViewWeights(spec, gradient)
+	for layer := range t.dStates {
+		t.dStates[layer].resize(t.frames, t.columns, spec.Size, true)
+	}
+	var throughTarget [MaxGroup]float64
+	for frame, slope := range slopes {
+		factor := 2 * slope / float64(spec.Size*t.columns)
+		for column := range t.columns {
+			matrix.Scale(t.residual.vector(frame, column), float32(factor))
+		}
+		if t.plan.inputsT != nil {
+			// The target is the output less the residual.
+			throughTarget[frame] = t.residual.dot(frame, &t.output) - 2*slope*t.errors[frame]
+		}
+		t.backwardOutput(frame, &g)
+	}
+	for i := spec.Passes - 1; i >= 0; i-- {
+		t.backwardPass(i, &g)
+	}
+	t.backwardInitial(&g)
+	for phase := range min(spec.Cycle, t.columns) {
+		for frame := range t.frames {
+			t.accumulateWeights(frame, phase, &g)
+		}
+	}
+	for frame := 0; frame < t.frames && t.plan.inputsT != nil; frame++ {
+		t.accumulateSensing(frame, truth[frame], throughTarget[frame], gradient[len(g.Data):])
+	}
+}
+
+// MaxGroup is the most frames that Backward takes at once.
+const MaxGroup = 16
+
+// backwardOutput adds to the gradients of U and c, and starts that of the last state.
+func (t *Tape) backwardOutput(frame int, g *Weights) {
+	last, n, dOutput := len(t.states)-1, t.plan.spec.Size, &t.residual
+	if t.plan.spec.NonNegative {
+		if len(t.discarded) < n {
+			t.discarded = make([]float32, n)
+		}
+		clipped := kernel.Product{
+			Rows: t.columns, Cols: n, C: dOutput.from(frame, 0), CRow: dOutput.perColumn,
+			Init: dOutput.from(frame, 0), InitRow: dOutput.perColumn,
+			Finish: kernel.Gate, Active: t.output.from(frame, 0), Slope: t.discarded,
+		}
+		clipped.Run()
+	}
+	right := kernel.RowMajor(dOutput.from(frame, 0), dOutput.perColumn)
+	t.addProduct(g.U, n, t.states[last].transposed(frame, 0, 1, t.columns), right)
+	t.addProduct(g.C, n, kernel.Segment{Data: one, Depth: t.columns}, right)
+	t.timeProduct(&t.dStates[last], dOutput, frame, 0, 1, t.plan.outputT)
+}
+
+// timeProduct sets every step-th column of a frame of dst, from column first, to that of src times b.
+func (t *Tape) timeProduct(dst, src *sequence, frame, first, step int, b kernel.Right) {
+	t.segments = append(t.segments[:0], src.acrossTime(frame, first, step))
+	t.runAcrossTime(dst, frame, first, step, b)
+}
+
+func (t *Tape) runAcrossTime(dst *sequence, frame, first, step int, b kernel.Right) {
+	product := kernel.Product{
+		Rows: t.countFrom(first, step), Cols: dst.width, A: t.segments, B: b,
+		C: dst.from(frame, first), CRow: step * dst.perColumn,
+	}
+	product.Run()
+}
+
+func (t *Tape) countFrom(first, step int) int { return (t.columns - first + step - 1) / step }
+
+// addProduct adds a·b to the contiguous matrix dst of the given width.
+func (t *Tape) addProduct(dst []float32, width int, a kernel.Segment, b kernel.Right) {
+	t.segments = append(t.segments[:0], a)
+	product := kernel.Product{
+		Rows: len(dst) / width, Cols: width, A: t.segments, B: b,
+		C: dst, CRow: width, Init: dst, InitRow: width,
+	}
+	product.Run()
+}
+
+// backwardPass fills dStates for a pass's layers. Its last layer's already holds the part that
+// comes from above, and it leaves the same for the pass below.
+func (t *Tape) backwardPass(i int, g *Weights) {
+	spec := t.plan.spec
+	p := spec.pass(i)
+	start, end := p.span(t.columns)
+	for column := end - p.direction; column != start-p.direction; column -= p.direction {
+		// The state fed the next column, or at the end the first column of the next pass.
+		var fed kernel.Right
+		switch {
+		case column+p.direction != end:
+			fed = t.recurrent(i, column+p.direction)
+		case i+1 < spec.Passes:
+			fed = t.recurrent(i+1, column)
+		default:
+			t.segments = t.segments[:0]
+		}
+		t.gate(p.last, column, fed, t.dStates[p.last].from(0, column), g)
+		for layer := p.last - 1; layer >= p.first; layer-- {
+			t.segments = append(t.segments[:0], t.dStates[layer+1].acrossFrames(column))
+			t.gate(layer, column, t.plan.layer(column%spec.Cycle, layer+1).belowT, nil, g)
+		}
+	}
+	for phase := 0; phase < min(spec.Cycle, t.columns) && i > 0; phase++ {
+		for frame := range t.frames {
+			t.timeProduct(&t.dStates[p.first-1], &t.dStates[p.first], frame, phase, spec.Cycle, t.plan.layer(phase, p.first).belowT)
+		}
+	}
+}
+
+// recurrent sets the segments and returns the right operand whose product is the gradient of the
+// previous state that pass i read at a column.
+func (t *Tape) recurrent(i, column int) kernel.Right {
+	spec := t.plan.spec
+	t.segments = t.segments[:0]
+	for p, layer := spec.pass(i), spec.pass(i).first; layer <= p.last; layer++ {
+		t.segments = append(t.segments, t.dStates[layer].acrossFrames(column))
+	}
+	return t.plan.passesT[column%spec.Cycle*spec.Passes+i]
+}
+
+// gate takes initial + segments·b back through a layer's threshold.
+func (t *Tape) gate(layer, column int, b kernel.Right, initial []float32, g *Weights) {
+	d := &t.dStates[layer]
+	product := kernel.Product{
+		Rows: t.frames, Cols: d.width, A: t.segments, B: b,
+		C: d.from(0, column), CRow: d.perFrame, Init: initial, InitRow: d.perFrame,
+		Finish: kernel.Gate, Active: t.states[layer].from(0, column), Slope: g.B(column%t.plan.spec.Cycle, layer),
+	}
+	product.Run()
+}
+
+func (t *Tape) backwardInitial(g *Weights) {
+	d, b := &t.dStates[0], t.recurrent(0, 0)
+	product := kernel.Product{Rows: t.frames, Cols: d.width, A: t.segments, B: b, C: d.from(0, -1), CRow: d.perFrame}
+	product.Run()
+	for frame := range t.frames {
+		matrix.Axpy(g.H0, 1, d.vector(frame, -1))
+	}
+}
+
+// accumulateWeights adds the part of the gradients of V, W and S that one frame gives in one phase.
+func (t *Tape) accumulateWeights(frame, phase int, g *Weights) {
+	spec := t.plan.spec
+	step, count, n := spec.Cycle, t.countFrom(phase, spec.Cycle), spec.Size
+	for i := range spec.Passes {
+		for p, layer := spec.pass(i), spec.pass(i).first; layer <= p.last; layer++ {
+			d := &t.dStates[layer]
+			right := kernel.RowMajor(d.from(frame, phase), step*d.perColumn)
+			t.addProduct(g.V(phase, layer), n, t.input.transposed(frame, phase, step, count), right)
+			t.addProduct(g.W(phase, layer), n, t.states[p.last].transposed(frame, phase-p.direction, step, count), right)
+			if layer > 0 {
+				t.addProduct(g.S(phase, layer), n, t.states[layer-1].transposed(frame, phase, step, count), right)
+			}
+		}
+	}
+}
+
+// accumulateSensing adds one frame's part of the gradient of the sensing matrices.
+func (t *Tape) accumulateSensing(frame int, truth *matrix.Dense, throughTarget float64, gradient []float32) {
+	spec, gain := t.plan.spec, t.gains[frame]
+	if gain == 0 {
+		return
+	}
+	phases := min(spec.Cycle, t.columns)
+	t.dInput.resize(t.frames, t.columns, spec.Rows, true)
+	for phase := range phases {
+		t.segments = t.segments[:0]
+		for layer := range t.dStates {
+			t.segments = append(t.segments, t.dStates[layer].acrossTime(frame, phase, spec.Cycle))
+		}
+		t.runAcrossTime(&t.dInput, frame, phase, spec.Cycle, t.plan.inputsT[phase])
+	}
+	if spec.Spectrogram {
+		// The gain, which scales both input and target, falls as the measurements' energy rises.
+		perLogGain := t.dInput.dot(frame, &t.input) - throughTarget
+		t.dInput.add(frame, float32(-perLogGain/t.input.dot(frame, &t.input)), &t.input)
+	}
+	target := &t.residual
+	target.put(frame, truth, gain, -gain*spec.Mean)
+	for phase := range phases {
+		t.addProduct(part(gradient, phase, spec.Rows*spec.Size), spec.Size,
+			t.dInput.transposed(frame, phase, spec.Cycle, t.countFrom(phase, spec.Cycle)),
+			kernel.RowMajor(target.from(frame, phase), spec.Cycle*target.perColumn))
+	}
+}

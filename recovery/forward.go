@@ -1,0 +1,123 @@
+package recovery
+
+import (
+	"github.com/chirpline/chirpline/internal/kernel"
+	"github.com/chirpline/chirpline/matrix"
+)
+
+// Tape is one goroutine's memory for running a network on a small group of frames of equal length.
+// The zero value is ready, and it allocates only to grow. A frame's result does not depend on its group.
+type Tape struct {
+	plan            *Plan
+	frames, columns int
+	gains           []float32
+	input, output   sequence
+	states          []sequence // by layer
+	segments        []kernel.Segment
+
+	// Training only.
+	errors           []float64
+	residual, dInput sequence
+	dStates          []sequence // gradients before each layer's threshold
+	discarded        []float32
+}
+
+// load converts measurements to the network's units. With history every state is kept.
+func (t *Tape) load(plan *Plan, measured []*matrix.Dense, history bool) {
+	spec := plan.spec
+	t.plan, t.frames, t.columns, t.gains = plan, len(measured), measured[0].Cols, t.gains[:0]
+	t.input.resize(t.frames, t.columns, spec.Rows, true)
+	t.output.resize(t.frames, t.columns, spec.Size, true)
+	if len(t.states) != spec.Layers {
+		t.states, t.dStates = make([]sequence, spec.Layers), make([]sequence, spec.Layers)
+	}
+	for i := range spec.Passes {
+		for p, layer := spec.pass(i), spec.pass(i).first; layer <= p.last; layer++ {
+			t.states[layer].resize(t.frames, t.columns, spec.Size, history || layer == p.last)
+		}
+	}
+	for frame, m := range measured {
+		gain := spec.GainFor(m)
+		t.gains = append(t.gains, gain)
+		t.input.put(frame, m, gain, 0)
+		for column := 0; column < t.columns && spec.Mean != 0; column++ {
+			matrix.Axpy(t.input.vector(frame, column), -gain, plan.offsets[column%spec.Cycle])
+		}
+	}
+}
+
+// forward fills the states and the output.
+func (t *Tape) forward() {
+	spec := t.plan.spec
+	for i := range spec.Passes {
+		p := spec.pass(i)
+		start, end := p.span(t.columns)
+		for frame := range t.frames {
+			initial := t.plan.weights.H0
+			if i > 0 {
+				initial = t.states[p.first-1].vector(frame, start)
+			}
+			copy(t.states[p.last].vector(frame, start-p.direction), initial)
+		}
+		for column := start; column != end; column += p.direction {
+			for layer := p.first; layer <= p.last; layer++ {
+				t.activate(p, layer, column)
+			}
+		}
+	}
+	for frame := range t.frames {
+		t.emit(frame)
+	}
+}
+
+// activate computes one layer at one column, as a single product with the threshold fused in.
+func (t *Tape) activate(p pass, layer, column int) {
+	l, state := t.plan.layer(column%t.plan.spec.Cycle, layer), &t.states[layer]
+	t.segments = append(t.segments[:0], t.input.acrossFrames(column), t.states[p.last].acrossFrames(column-p.direction))
+	if layer > 0 {
+		t.segments = append(t.segments, t.states[layer-1].acrossFrames(column))
+	}
+	product := kernel.Product{
+		Rows: t.frames, Cols: state.width, A: t.segments, B: l.stacked,
+		C: state.from(0, column), CRow: state.perFrame,
+		Finish: kernel.Shrink, Low: l.low, High: l.high,
+	}
+	product.Run()
+}
+
+func (t *Tape) emit(frame int) {
+	t.segments = append(t.segments[:0], t.states[len(t.states)-1].acrossTime(frame, 0, 1), kernel.Segment{Data: one, Depth: 1})
+	product := kernel.Product{
+		Rows: t.columns, Cols: t.output.width, A: t.segments, B: t.plan.output,
+		C: t.output.from(frame, 0), CRow: t.output.perColumn,
+	}
+	if t.plan.spec.NonNegative {
+		product.Finish, product.Low, product.High = kernel.Shrink, t.plan.minusInfinity, t.plan.zeros
+	}
+	product.Run()
+}
+
+// store writes a frame's output from a column onward to dst, in the units of the measurements.
+func (t *Tape) store(frame, column int, dst *matrix.Dense) {
+	var inverse float32
+	if gain := t.gains[frame]; gain != 0 {
+		inverse = 1 / gain
+	}
+	t.output.get(frame, column, dst, inverse, t.plan.spec.Mean)
+}
+
+// Errors runs the network and returns each frame's mean squared error in the network's units,
+// valid until the next call. Backward may follow if the plan was made for gradients.
+func (t *Tape) Errors(plan *Plan, measured, truth []*matrix.Dense) []float64 {
+	spec := plan.spec
+	t.load(plan, measured, plan.passesT != nil)
+	t.forward()
+	t.residual.resize(t.frames, t.columns, spec.Size, true)
+	t.errors = t.errors[:0]
+	for frame, gain := range t.gains {
+		t.residual.put(frame, truth[frame], -gain, gain*spec.Mean)
+		t.residual.add(frame, 1, &t.output)
+		t.errors = append(t.errors, t.residual.dot(frame, &t.residual)/float64(spec.Size*t.columns))
+	}
+	return t.errors
+}

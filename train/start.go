@@ -1,0 +1,155 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/chirpline/chirpline/matrix"
+	"github.com/chirpline/chirpline/preprocess"
+	"github.com/chirpline/chirpline/recovery"
+)
+
+// sampleValues bounds the frames that Start reads: 1,024 at the paper's size.
+const sampleValues = 1 << 24
+
+// ErrOtherShape reports a model that training cannot start from.
+var ErrOtherShape = errors.New("the earlier model has another shape or sensing")
+
+// Start returns the state before the first step. It sets the network's units and the linear
+// estimator from the first examples, which in hash order are a fair sample. If from is not nil,
+// the network starts as that model's, or Start fails with ErrOtherShape.
+func Start(ctx context.Context, s Settings, sensing preprocess.Sensing, data Examples, from *recovery.Model) (*State, error) {
+	s.Rows, s.Cycle = sensing.Rows(), len(sensing)
+	s, err := s.Resolve(data.Len())
+	if err != nil {
+		return nil, err
+	}
+	if sensing.Size() != s.Size {
+		return nil, fmt.Errorf("the sensing matrix has %d columns, but frames have %d rows", sensing.Size(), s.Size)
+	}
+	sensing = recovery.ViewSensing(s.spec(), flatten(sensing))
+	if s.Sensing == Learned {
+		normaliseRows(sensing)
+	}
+	each := func(visit func(frame *matrix.Dense)) error { return eachSample(ctx, s, data, visit) }
+	var spec recovery.Spec
+	if from == nil {
+		spec, err = chooseUnits(s, sensing, each)
+	} else {
+		spec, sensing, err = inherit(s, sensing, from)
+	}
+	if err != nil {
+		return nil, err
+	}
+	model, inputLevel, err := closedForm(s, spec, sensing, each)
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case from != nil:
+		model.Weights = from.Weights
+	case s.Recipe == Paper:
+		model.Weights = recovery.RandomWeights(spec, newRand(s.Seed, forWeights, 0, 0))
+	}
+	return newState(s, model, inputLevel), nil
+}
+
+func flatten(sensing preprocess.Sensing) []float32 {
+	var values []float32
+	for _, a := range sensing {
+		values = append(values, a.Clone().Data...)
+	}
+	return values
+}
+
+func eachSample(ctx context.Context, s Settings, data Examples, visit func(*matrix.Dense)) error {
+	for i := range min(data.Len(), max(64, sampleValues/(s.Size*s.Size))) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		e, err := fetch(ctx, s, data, i)
+		if err != nil {
+			return err
+		}
+		visit(e.Frame)
+	}
+	return nil
+}
+
+type sampler func(visit func(frame *matrix.Dense)) error
+
+// chooseUnits scales pictures, less their mean, by the mean standard deviation of a column, and
+// spectrograms so that a frame's RMS is about the same.
+func chooseUnits(s Settings, sensing preprocess.Sensing, each sampler) (recovery.Spec, error) {
+	spec := s.spec()
+	if s.Recipe == Paper {
+		spec.Deviation = recovery.PaperDeviation
+	}
+	if s.Spectrogram {
+		spec.Gain = spec.Deviation * float32(math.Sqrt(sensing[0].Energy()/float64(s.Rows)))
+		return spec, spec.Validate()
+	}
+	var mean, deviation, square, columns float64
+	err := each(func(frame *matrix.Dense) {
+		values := frame.T().Float64()
+		for t := range frame.Cols {
+			m, d := stat.PopMeanStdDev(values.RawRowView(t), nil)
+			mean, deviation, square, columns = mean+m, deviation+d, square+m*m+d*d, columns+1
+		}
+	})
+	if err != nil {
+		return spec, err
+	}
+	if !spec.NonNegative {
+		spec.Mean = float32(mean / columns)
+	}
+	// Frames whose columns are flat still need a finite gain.
+	if spread := max(deviation/columns, 0.01*math.Sqrt(square/columns)); spread > 0 {
+		spec.Gain = spec.Deviation / float32(spread)
+	}
+	return spec, spec.Validate()
+}
+
+// inherit takes the units of an earlier model, and its matrices if they are learned.
+func inherit(s Settings, sensing preprocess.Sensing, from *recovery.Model) (recovery.Spec, preprocess.Sensing, error) {
+	spec := s.spec()
+	spec.Mean, spec.Gain, spec.Deviation = from.Spec.Mean, from.Spec.Gain, from.Spec.Deviation
+	sameSensing := s.Sensing == Learned || slices.Equal(flatten(sensing), flatten(from.Sensing))
+	if spec != from.Spec || !sameSensing || s.Parameters == Tied || (s.Recipe == Paper) != (spec.Deviation == recovery.PaperDeviation) {
+		return spec, nil, ErrOtherShape
+	}
+	return spec, from.Sensing, nil
+}
+
+// closedForm returns the linear start, and the RMS of the measurements in the network's units.
+func closedForm(s Settings, spec recovery.Spec, sensing preprocess.Sensing, each sampler) (*recovery.Model, float64, error) {
+	prior, scaled := recovery.NewPrior(s.Size), matrix.New(s.Size, s.Size)
+	var rawPower, power, frames float64
+	err := each(func(frame *matrix.Dense) {
+		measured := sensing.Measure(frame)
+		gain := spec.GainFor(measured)
+		for i := range frame.Rows {
+			for t, v := range frame.Row(i) {
+				scaled.Set(i, t, (v-spec.Mean)*gain)
+			}
+		}
+		prior.Add(scaled)
+		rawPower += measured.Energy() * float64(gain) * float64(gain)
+		power += sensing.Measure(scaled).Energy()
+		frames++
+	})
+	if err != nil {
+		return nil, 0, err
+	}
+	values, noise := frames*float64(s.Rows*s.Size), 0.0
+	if s.Noise != nil {
+		noise = rawPower / values * math.Pow(10, -*s.Noise/10)
+	}
+	model, err := recovery.LinearStart(spec, sensing, prior, noise)
+	return model, max(math.Sqrt(power/values), 1e-6), err
+}
