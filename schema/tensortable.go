@@ -1,0 +1,73 @@
+package schema
+
+import (
+	"fmt"
+	"hash/crc32"
+	"maps"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chirpline/chirpline/recovery"
+)
+
+const checksumKey = "chirpline.crc32c"
+
+type tensorRow struct {
+	Name   string    `arrow:"name"`
+	Shape  []int     `arrow:"shape"`
+	Values []float32 `arrow:"values"`
+}
+
+// TensorTable names a kind of Arrow file that holds named tensors of any
+// shapes, a row each. A checksum covers the tensors and the metadata, since
+// Arrow itself would not notice a changed weight.
+type TensorTable struct {
+	Name    string
+	Version int
+}
+
+// Marshal returns the file that holds the tensors.
+func (t TensorTable) Marshal(meta Meta, tensors []recovery.Tensor) ([]byte, error) {
+	rows := make([]tensorRow, len(tensors))
+	for i, tensor := range tensors {
+		rows[i] = tensorRow{Name: tensor.Name, Shape: tensor.Shape, Values: tensor.Data}
+	}
+	sealed := Meta{}
+	maps.Copy(sealed, meta)
+	sealed[checksumKey] = checksum(meta, rows)
+	return Table[tensorRow](t).Marshal(sealed, rows...)
+}
+
+// Unmarshal verifies a file and returns its tensors, which share the memory of data.
+func (t TensorTable) Unmarshal(data []byte) ([]recovery.Tensor, Meta, error) {
+	rows, meta, err := Table[tensorRow](t).Unmarshal(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	want := meta[checksumKey]
+	delete(meta, checksumKey)
+	if checksum(meta, rows) != want {
+		return nil, nil, fmt.Errorf("%w: the %s does not match its checksum", ErrDamaged, t.Name)
+	}
+	tensors := make([]recovery.Tensor, len(rows))
+	for i, row := range rows {
+		tensors[i] = recovery.Tensor{Name: row.Name, Shape: row.Shape, Data: row.Values}
+	}
+	return tensors, meta, nil
+}
+
+func checksum(meta Meta, rows []tensorRow) string {
+	sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
+	text := func(s string) { _, _ = fmt.Fprintf(sum, "%d:%s", len(validText(s)), validText(s)) }
+	for _, key := range slices.Sorted(maps.Keys(meta)) {
+		text(key)
+		text(meta[key])
+	}
+	for _, row := range rows {
+		text(row.Name)
+		text(fmt.Sprint(row.Shape, len(row.Values)))
+		sum.Write(arrow.GetBytes(row.Values))
+	}
+	return fmt.Sprintf("%08x", sum.Sum32())
+}
