@@ -10,7 +10,6 @@ import (
 	"os"
 	"slices"
 	"sync"
-	"time"
 
 	"golang.org/x/term"
 )
@@ -31,7 +30,6 @@ const (
 type Reporter struct {
 	logger *slog.Logger
 	screen *screen // nil unless bars are drawn
-	now    func() time.Time
 
 	mu     sync.Mutex
 	active []*Stage
@@ -44,7 +42,7 @@ func New(w io.Writer, format Format) *Reporter {
 
 // NewAtLevel is New with the least level to write. Progress counts as Info.
 func NewAtLevel(w io.Writer, format Format, level slog.Level) *Reporter {
-	r := &Reporter{now: time.Now}
+	r := &Reporter{}
 	switch {
 	case format == JSON:
 		r.logger = slog.New(slog.NewJSONHandler(w, &slog.HandlerOptions{Level: level}))

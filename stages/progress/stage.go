@@ -34,7 +34,7 @@ type mark struct {
 }
 
 func newStage(r *Reporter, state Status) *Stage {
-	now := r.now()
+	now := time.Now()
 	return &Stage{reporter: r, started: now, state: state, older: mark{at: now}, newer: mark{at: now}, logged: now}
 }
 
@@ -69,7 +69,7 @@ func (s *Stage) Done() {
 	s.mu.Lock()
 	state, reused := s.state, s.reused
 	s.mu.Unlock()
-	elapsed := s.reporter.now().Sub(s.started)
+	elapsed := time.Since(s.started)
 	state.Rate = perSecond(state.Done-reused, elapsed)
 	s.log("done", state.summary(reused, elapsed), state, "reused", reused, "seconds", round(elapsed.Seconds()))
 }
@@ -93,7 +93,7 @@ func (s *Stage) update(change func()) {
 	if s == nil {
 		return
 	}
-	now := s.reporter.now()
+	now := time.Now()
 	s.mu.Lock()
 	change()
 	if now.Sub(s.newer.at) >= rateWindow {
@@ -114,7 +114,7 @@ func (s *Stage) status() Status {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	state := s.state
-	state.Rate = perSecond(state.Done-s.reused-s.older.done, s.reporter.now().Sub(s.older.at))
+	state.Rate = perSecond(state.Done-s.reused-s.older.done, time.Since(s.older.at))
 	return state
 }
 
