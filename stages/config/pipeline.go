@@ -135,7 +135,5 @@ type Spectrogram struct {
 
 // Cluster bounds the coordinator's patience with workers.
 type Cluster struct {
-	Wait     Duration `json:"wait,omitempty" doc:"How long a run waits with no worker before it fails."`
-	Timeout  Duration `json:"timeout,omitempty" doc:"How long a worker may be silent before its share goes to others."`
-	Attempts int      `json:"attempts,omitempty" min:"1" max:"100" doc:"Failures of one task that end the run."`
+	Wait Duration `json:"wait,omitempty" doc:"How long a run waits with no worker before it fails."`
 }
