@@ -6,6 +6,8 @@ import (
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"github.com/chirpline/chirpline/matrix"
 )
 
 // release is set by the linker in release archives.
@@ -31,8 +33,8 @@ only if they have its profile.`,
 		Example: "  chirpline version",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), "chirpline %s (%s, %s/%s)\n",
-				version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			_, err := fmt.Fprintf(cmd.OutOrStdout(), "chirpline %s (%s, %s, profile %s)\n",
+				version(), runtime.Version(), runtime.GOOS, matrix.Profile())
 			return err
 		},
 	}
