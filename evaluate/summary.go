@@ -1,0 +1,113 @@
+package evaluate
+
+import (
+	"cmp"
+	"encoding/json"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+)
+
+// Row is one method's scores on one item of a named set.
+type Row struct {
+	Set, Item, Label, Method string
+	Scores
+}
+
+// Summary is one method's scores over a set. The SNR figures leave out constant
+// frames, and are NaN if there is no other.
+type Summary struct {
+	Set, Method string
+	Items       int
+	MeanPSNR    float64
+	// MedianSNR is the figure to quote for spectrograms, where a few exact
+	// recoveries distort a mean.
+	MedianSNR float64
+	MeanSNR   float64
+	MeanSSIM  float64
+	MeanMSE   float64
+}
+
+// MarshalJSON writes NaN, which JSON lacks, as null.
+func (s Summary) MarshalJSON() ([]byte, error) {
+	nullable := func(v float64) any {
+		if math.IsNaN(v) {
+			return nil
+		}
+		return v
+	}
+	return json.Marshal(map[string]any{
+		"set": s.Set, "method": s.Method, "items": s.Items,
+		"mean_psnr_db": s.MeanPSNR, "median_snr_db": nullable(s.MedianSNR), "mean_snr_db": nullable(s.MeanSNR),
+		"mean_ssim": s.MeanSSIM, "mean_mse": s.MeanMSE,
+	})
+}
+
+// BySet splits rows by set, in order of first appearance.
+func BySet(rows []Row) [][]Row {
+	return groupBy(rows, func(r Row) string { return r.Set })
+}
+
+// ByMethod splits rows by method, in order of first appearance.
+func ByMethod(rows []Row) [][]Row {
+	return groupBy(rows, func(r Row) string { return r.Method })
+}
+
+func groupBy(rows []Row, key func(Row) string) (groups [][]Row) {
+	places := map[string]int{}
+	for _, row := range rows {
+		place, seen := places[key(row)]
+		if !seen {
+			place, places[key(row)] = len(groups), len(groups)
+			groups = append(groups, nil)
+		}
+		groups[place] = append(groups[place], row)
+	}
+	return groups
+}
+
+// Summarize gives a Summary for each set and method, in order of first appearance.
+func Summarize(rows []Row) (summaries []Summary) {
+	for _, set := range BySet(rows) {
+		for _, method := range ByMethod(set) {
+			summaries = append(summaries, summarize(method))
+		}
+	}
+	return summaries
+}
+
+func summarize(rows []Row) Summary {
+	s := Summary{Set: rows[0].Set, Method: rows[0].Method, Items: len(rows), MedianSNR: math.NaN(), MeanSNR: math.NaN()}
+	var snrs []float64
+	for _, row := range rows {
+		s.MeanPSNR += row.PSNR
+		s.MeanSSIM += row.SSIM
+		s.MeanMSE += row.MSE
+		if !math.IsNaN(row.SNR) {
+			snrs = append(snrs, row.SNR)
+		}
+	}
+	s.MeanPSNR /= float64(len(rows))
+	s.MeanSSIM /= float64(len(rows))
+	s.MeanMSE /= float64(len(rows))
+	if n := len(snrs); n > 0 {
+		slices.Sort(snrs)
+		s.MedianSNR, s.MeanSNR = (snrs[(n-1)/2]+snrs[n/2])/2, stat.Mean(snrs, nil)
+	}
+	return s
+}
+
+// Showcase returns the indices of the best, median and worst of rows by PSNR.
+// Ties go by item name, so the order of rows does not change the choice. There
+// must be at least one row.
+func Showcase(rows []Row) (best, median, worst int) {
+	order := make([]int, len(rows))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int {
+		return cmp.Or(cmp.Compare(rows[b].PSNR, rows[a].PSNR), cmp.Compare(rows[a].Item, rows[b].Item))
+	})
+	return order[0], order[len(order)/2], order[len(order)-1]
+}
