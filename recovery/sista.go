@@ -27,7 +27,6 @@ const sistaIterations = 24
 // units and to the sensing matrix.
 func (m *Model) SISTA(threads int) Solver {
 	spec := m.Spec
-	spec.Layers, spec.Passes, spec.NonNegative = 1, 1, false
 	// A matrix of the paper's kind has rows of squared norm N/9M.
 	level := float32(m.Sensing[0].Energy() * 9 / float64(spec.Size))
 	lambda1, lambda2 := level*paperLambda1*spec.Deviation/PaperDeviation, level*paperLambda2
@@ -50,6 +49,7 @@ func StepBound(sensing preprocess.Sensing, lambda2 float32) float32 {
 // newSISTA keeps the iteration's matrices in a one-layer network's weights: V as in equation 11,
 // and in W's place the matrix of step 4. The predictor F is the identity.
 func newSISTA(spec Spec, sensing preprocess.Sensing, alpha, lambda1, lambda2 float32, iterations, threads int) Solver {
+	spec.Layers, spec.Passes, spec.NonNegative = 1, 1, false
 	w, d, n := NewWeights(spec), Wavelets(spec.Size), spec.Size
 	for phase, a := range sensing {
 		ad := matrix.Product(a, d)

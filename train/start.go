@@ -36,7 +36,7 @@ func Start(ctx context.Context, s Settings, sensing preprocess.Sensing, data Exa
 	if s.Sensing == Learned {
 		normaliseRows(sensing)
 	}
-	each := func(visit func(frame *matrix.Dense)) error { return eachSample(ctx, s, data, visit) }
+	each := samplerOf(ctx, s, data)
 	var spec recovery.Spec
 	if from == nil {
 		spec, err = chooseUnits(s, sensing, each)
@@ -67,21 +67,24 @@ func flatten(sensing preprocess.Sensing) []float32 {
 	return values
 }
 
-func eachSample(ctx context.Context, s Settings, data Examples, visit func(*matrix.Dense)) error {
-	for i := range min(data.Len(), max(64, sampleValues/(s.Size*s.Size))) {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		e, err := fetch(ctx, s, data, i)
-		if err != nil {
-			return err
-		}
-		visit(e.Frame)
-	}
-	return nil
-}
-
+// sampler visits the frames that the start is fitted to.
 type sampler func(visit func(frame *matrix.Dense)) error
+
+func samplerOf(ctx context.Context, s Settings, data Examples) sampler {
+	return func(visit func(*matrix.Dense)) error {
+		for i := range min(data.Len(), max(64, sampleValues/(s.Size*s.Size))) {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			e, err := fetch(ctx, s, data, i)
+			if err != nil {
+				return err
+			}
+			visit(e.Frame)
+		}
+		return nil
+	}
+}
 
 // chooseUnits scales pictures, less their mean, by the mean standard deviation of a column, and
 // spectrograms so that a frame's RMS is about the same.
@@ -152,4 +155,18 @@ func closedForm(s Settings, spec recovery.Spec, sensing preprocess.Sensing, each
 	}
 	model, err := recovery.LinearStart(spec, sensing, prior, noise)
 	return model, max(math.Sqrt(power/values), 1e-6), err
+}
+
+// Finish returns the model to keep: the best one, with its linear estimator fitted anew if the
+// sensing matrices have moved since Start.
+func (st *State) Finish(ctx context.Context, data Examples) (*recovery.Model, error) {
+	if st.Settings.Sensing != Learned {
+		return st.best, nil
+	}
+	model, _, err := closedForm(st.Settings, st.Spec, st.best.Sensing, samplerOf(ctx, st.Settings, data))
+	if err != nil {
+		return nil, err
+	}
+	model.Weights = st.best.Weights
+	return model, nil
 }
