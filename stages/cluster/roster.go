@@ -118,24 +118,26 @@ func (s *Session) Slots(stage string) int {
 // Workers returns the admitted workers that take a stage. If there are none it
 // says so in the log and waits, and fails with ErrNoWorker after RunOptions.Wait.
 func (s *Session) Workers(ctx context.Context, stage string) ([]WorkerStatus, error) {
-	var notice, deadline <-chan time.Time
+	var since time.Time
 	for {
 		workers, changed := s.roster.list(func(w WorkerStatus) bool { return w.takes(stage) })
-		if len(workers) > 0 {
+		if len(workers) > 0 && s.broker.Connected() {
 			s.roster.setUnmet(stage, false)
 			return workers, nil
 		}
-		if deadline == nil {
-			notice, deadline = time.After(beat), time.After(s.options.Wait)
+		if since.IsZero() {
+			since = time.Now()
+		}
+		waited, wait := time.Since(since), s.options.Wait
+		if waited >= wait {
+			return nil, fmt.Errorf("%w took stage %s in %s: %s", ErrNoWorker, stage, wait, s.whyNoWorker())
+		}
+		if waited >= beat && s.roster.setUnmet(stage, true) {
+			s.log.Warn("waiting for a worker", "stage", stage, "for", wait.String(), "hint", s.whyNoWorker())
 		}
 		select {
 		case <-changed:
-		case <-notice:
-			if s.roster.setUnmet(stage, true) {
-				s.log.Warn("waiting for a worker", "stage", stage, "for", s.options.Wait.String(), "hint", s.whyNoWorker())
-			}
-		case <-deadline:
-			return nil, fmt.Errorf("%w took stage %s in %s: %s", ErrNoWorker, stage, s.options.Wait, s.whyNoWorker())
+		case <-time.After(min(beat, wait-waited)):
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
 		case <-s.ctx.Done():

@@ -12,14 +12,6 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-const (
-	// maxFailures is how often a task may return an error.
-	maxFailures = 3
-	// maxLosses is how often a task may lose its worker. Machines come and go,
-	// but a task that takes down every worker it meets has to be stopped.
-	maxLosses = 6
-)
-
 // Methods of the coordinator, then of a worker.
 const (
 	methodClaim   = "claim"
@@ -49,7 +41,7 @@ func (s *Session) Do(ctx context.Context, task Task) (Result, error) {
 	if !validName(task.Stage) {
 		return Result{}, fmt.Errorf("%q is not a valid stage name", task.Stage)
 	}
-	failures, losses := 0, 0
+	var attempts Attempts
 	for {
 		c, err := s.awaitClaim(ctx, task)
 		if err != nil {
@@ -59,21 +51,10 @@ func (s *Session) Do(ctx context.Context, task Task) (Result, error) {
 		if err == nil || ctx.Err() != nil || s.ctx.Err() != nil {
 			return result, err
 		}
-		if errors.Is(err, ErrLost) {
-			losses++
-		} else {
-			failures++
+		cause := fmt.Errorf("worker %s: %w", result.Worker, err)
+		if err := s.Retry(task.Stage, task.String(), &attempts, cause); err != nil {
+			return Result{}, err
 		}
-		switch {
-		case errors.Is(err, errPermanent):
-			return Result{}, fmt.Errorf("%s: %w", task, err)
-		case failures == maxFailures:
-			return Result{}, fmt.Errorf("%s failed %d times, last on worker %s: %w", task, failures, result.Worker, err)
-		case losses == maxLosses:
-			return Result{}, fmt.Errorf("%s lost its worker %d times, last %s: %w", task, losses, result.Worker, err)
-		}
-		s.log.Warn("retrying a task", "task", task.String(), "worker", result.Worker, "error", err)
-		s.update(task.Stage, func(st *StageStatus) { st.Retried++ })
 	}
 }
 

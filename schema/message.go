@@ -1,0 +1,51 @@
+package schema
+
+import "bytes"
+
+// Orders is the message in which a coordinator asks a gradient worker for its
+// share of a training step or of a validation pass. It has one row.
+var Orders = Table[Order]{Name: "order", Version: 1}
+
+// Order is the row of Orders.
+type Order struct {
+	// Job identifies the training job. Briefing describes it, and is sent only
+	// to a worker that has answered that it does not know the job.
+	Job      string `arrow:"job"`
+	Briefing []byte `arrow:"briefing"`
+	// Validate asks for the losses of validation items [First, Last).
+	// Otherwise the order is for the gradient of leaves [First, Last) of Items.
+	Validate bool      `arrow:"validate"`
+	Step     int       `arrow:"step"`
+	First    int       `arrow:"first"`
+	Last     int       `arrow:"last"`
+	Items    []int     `arrow:"items"`
+	Weights  []float32 `arrow:"weights"`
+}
+
+// Answers is a gradient worker's reply: a row for each whole subtree of its
+// leaves, or one row of validation losses. No rows means an unknown job.
+var Answers = Table[Answer]{Name: "answer", Version: 1}
+
+// Answer is a row of Answers.
+type Answer struct {
+	First    int       `arrow:"first"`
+	Last     int       `arrow:"last"`
+	Seconds  float64   `arrow:"seconds"` // the worker's time for the whole order
+	Losses   []float64 `arrow:"losses"`  // the subtree's sum, or one for each item
+	Gradient []float32 `arrow:"gradient"`
+}
+
+// Encode is Marshal for messages sent at every step. It reuses buffer, and
+// gives each row a batch of its own, so that lists are copied only once.
+func (t Table[R]) Encode(buffer *bytes.Buffer, rows ...R) ([]byte, error) {
+	buffer.Reset()
+	w := t.NewWriter(buffer, Arrow, nil)
+	for i := range rows {
+		w.pending = rows[i : i+1]
+		if err := w.flush(); err != nil {
+			return nil, err
+		}
+	}
+	err := w.Close()
+	return buffer.Bytes(), err
+}
