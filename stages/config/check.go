@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -19,7 +20,7 @@ func (p *Pipeline) check() error {
 	if p.Ingest == nil && p.Featurex == nil {
 		return p.Errorf("", "nothing to run: give ingest.train, featurex.train or both")
 	}
-	for _, check := range []func() error{p.checkSchedule, p.checkSources, p.checkMeasure, p.checkTrain} {
+	for _, check := range []func() error{p.checkSchedule, p.checkSources, p.checkMeasure, p.checkLength, p.checkTrain, p.checkFloor} {
 		if err := check(); err != nil {
 			return err
 		}
@@ -50,7 +51,7 @@ func (p *Pipeline) checkMeasure() error {
 	return nil
 }
 
-func (p *Pipeline) checkTrain() error {
+func (p *Pipeline) checkLength() error {
 	if p.Train.Steps == 0 || p.Train.Epochs == 0 {
 		return nil
 	}
@@ -64,6 +65,55 @@ func (p *Pipeline) checkTrain() error {
 		return p.Errorf("train.epochs", "give steps or epochs, not both")
 	}
 	return nil
+}
+
+// checkTrain has the trainer judge its settings before any data is read.
+func (p *Pipeline) checkTrain() error {
+	if p.Ingest == nil {
+		return nil
+	}
+	if _, given := p.places["train.patience"]; given && p.Train.Patience == 0 {
+		return p.Errorf("train.patience", "must be at least 1, or -1 never to stop early")
+	}
+	if p.Measure.Matrix != "" {
+		return nil // The matrix decides the shape, and is not read yet.
+	}
+	// Defaults differ by the kind of frame, which may not be known yet.
+	var err error
+	for _, spectrogram := range []bool{true, false} {
+		settings := p.TrainSettings()
+		settings.Spectrogram = spectrogram
+		if _, err = settings.Resolve(1); err == nil {
+			return nil
+		}
+	}
+	return p.locate(err, "train")
+}
+
+func (p *Pipeline) checkFloor() error {
+	if p.Floor == nil {
+		return nil
+	}
+	if names := p.scoreNames(); !slices.Contains(names, p.Floor.Score) {
+		return p.Errorf("floor.score", "this pipeline has no score %q; %s", p.Floor.Score, suggestValue(p.Floor.Score, names))
+	}
+	return nil
+}
+
+// scoreNames lists the scores that a run of the pipeline may give.
+func (p *Pipeline) scoreNames() []string {
+	var names []string
+	if p.Ingest != nil {
+		for _, set := range append(Sets{{Name: ValidationSet}}, p.Ingest.Test...) {
+			for _, metric := range []string{"psnr_db", "snr_db", "median_snr_db", "ssim"} {
+				names = append(names, set.Name+"."+metric)
+			}
+		}
+	}
+	if p.Featurex != nil {
+		names = append(names, "featurex.accuracy")
+	}
+	return names
 }
 
 func checkSetName(name string) error {

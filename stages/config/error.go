@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -51,4 +52,14 @@ func (p *Pipeline) Errorf(key, format string, args ...any) error {
 		}
 		name = name[:dot]
 	}
+}
+
+// locate turns another package's complaint into an *Error. If it opens with a
+// key, it points at that key's line, and otherwise at the section's.
+func (p *Pipeline) locate(err error, section string) error {
+	first, rest, _ := strings.Cut(err.Error(), " ")
+	if key := strings.TrimSuffix(first, ":"); slices.Contains(Keys(), key) {
+		return p.Errorf(key, "%s", rest)
+	}
+	return p.Errorf(section, "%v", err)
 }

@@ -22,7 +22,7 @@ type Pipeline struct {
 	Evaluate   Evaluate   `json:"evaluate,omitzero" doc:"How recovery is scored."`
 	Featurex   *Featurex  `json:"featurex,omitempty" doc:"The feature extraction job, which runs only if this is given."`
 	Floor      *Floor     `json:"floor,omitempty" doc:"A run that scores below this does not replace 'latest'."`
-	Cluster    Cluster    `json:"cluster,omitzero" doc:"Patience with workers. These never change a result."`
+	Cluster    Cluster    `json:"cluster,omitzero" doc:"How the run deals with workers, which never changes a result."`
 
 	file   string
 	places map[string]place
@@ -75,15 +75,16 @@ type Measure struct {
 type Train struct {
 	Recipe        string  `json:"recipe,omitempty" oneof:"tuned paper" doc:"Chirpline's training recipe, or the paper's."`
 	Parameters    string  `json:"parameters,omitempty" oneof:"free tied" doc:"Free weights, or weights tied to SISTA's parameters."`
-	Layers        int     `json:"layers,omitempty" min:"1" max:"64" doc:"Unfolded iterations."`
+	Layers        int     `json:"layers,omitempty" min:"1" max:"64" doc:"Unfolded iterations, in all passes together."`
+	Passes        int     `json:"passes,omitempty" min:"1" max:"64" doc:"Passes over time, alternating in direction."`
 	Batch         int     `json:"batch,omitempty" min:"1" max:"65536" doc:"Frames a step."`
 	Steps         int     `json:"steps,omitempty" min:"1" max:"100000000" doc:"Length of training in steps."`
 	Epochs        int     `json:"epochs,omitempty" min:"1" max:"1000000" doc:"Length of training in passes over the data."`
 	LearningRate  float64 `json:"learning_rate,omitempty" above:"0" doc:"Peak step size of the optimizer."`
 	ValidateEvery int     `json:"validate_every,omitempty" min:"1" max:"100000000" doc:"Steps between validations."`
-	Patience      int     `json:"patience,omitempty" min:"1" max:"100000000" doc:"Validations without gain before training stops early."`
+	Patience      int     `json:"patience,omitempty" min:"-1" max:"100000000" doc:"Validations without gain before training stops early; -1 for never."`
 	Bidirectional *bool   `json:"bidirectional,omitempty" doc:"Also run backwards in time."`
-	NonNegative   *bool   `json:"nonnegative,omitempty" doc:"Use the non-negative network, made for spectrograms."`
+	NonNegative   *bool   `json:"non_negative,omitempty" doc:"Use the non-negative network, made for spectrograms."`
 	Augment       *bool   `json:"augment,omitempty" doc:"Vary the training frames at random."`
 	From          string  `json:"from,omitempty" path:"model" doc:"Model to start from: 'last' for the last good run's, or a model file."`
 }
@@ -109,10 +110,10 @@ type Featurex struct {
 	Test        *Source     `json:"test,omitempty" doc:"Labelled recordings to score the classifier on."`
 	Method      string      `json:"method,omitempty" oneof:"usage sections" doc:"How shared parts are split off; 'sections' is the paper's Algorithm 1."`
 	Classifier  string      `json:"classifier,omitempty" oneof:"logistic least-error" doc:"Logistic regression on the features, or the paper's least reconstruction error."`
-	Windows     int         `json:"windows,omitempty" min:"1" max:"10000000" doc:"Training windows a class."`
+	Windows     int         `json:"windows,omitempty" min:"1" max:"1000000" doc:"Training windows a class."`
 	Width       Choices     `json:"width,omitempty" min:"1" max:"1024" doc:"Spectrogram columns a window; from a list, cross-validation picks one."`
 	Atoms       Choices     `json:"atoms,omitempty" min:"1" max:"8192" doc:"Atoms a class; from a list, cross-validation picks one."`
-	Sparsity    int         `json:"sparsity,omitempty" min:"1" max:"8192" doc:"Most atoms a window uses."`
+	Sparsity    int         `json:"sparsity,omitempty" min:"1" max:"128" doc:"Most atoms a window uses."`
 	Iterations  int         `json:"iterations,omitempty" min:"1" max:"100000" doc:"NN-KSVD iterations."`
 	Section     int         `json:"section,omitempty" min:"1" max:"65536" doc:"Rows in a section, the s of the 'sections' method."`
 	Threshold   float64     `json:"threshold,omitempty" above:"0" max:"1" doc:"Cosine at which sections match, the T of the 'sections' method."`
@@ -133,7 +134,7 @@ type Spectrogram struct {
 	Scale     string `json:"scale,omitempty" oneof:"power log" doc:"Power as it is, or log-compressed."`
 }
 
-// Cluster bounds the coordinator's patience with workers.
+// Cluster says how a run deals with workers.
 type Cluster struct {
 	Wait Duration `json:"wait,omitempty" doc:"How long a run waits with no worker before it fails."`
 }
