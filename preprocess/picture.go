@@ -1,0 +1,87 @@
+package preprocess
+
+import (
+	"image"
+
+	"github.com/chirpline/chirpline/matrix"
+)
+
+// Orientation is an EXIF orientation, 1 to 8. Any other value means upright.
+type Orientation int
+
+// axes says how stored pixels map to the upright picture: which stored axes
+// run backwards, and whether the stored rows are the picture's columns.
+func (o Orientation) axes() (flipX, flipY, swap bool) {
+	flipX = o == 2 || o == 3 || o == 7 || o == 8
+	flipY = o == 3 || o == 4 || o == 6 || o == 7
+	return flipX, flipY, o >= 5 && o <= 8
+}
+
+// Picture returns the central square of a non-empty image, turned upright, as a
+// size×size frame of gray levels in [0, 1]. Gray is the BT.601 luma of the
+// colours over a white background, and the filter is the Catmull-Rom bicubic.
+// That is imaging's Grayscale, CropCenter and Resize without their rounding to
+// 8 bits.
+func Picture(img image.Image, o Orientation, size int) *matrix.Dense {
+	bounds, read := img.Bounds(), grayReader(img)
+	return square(bounds.Dx(), bounds.Dy(), o, size, func(dst []float32, x, y int) {
+		read(dst, bounds.Min.X+x, bounds.Min.Y+y)
+	})
+}
+
+// square crops and resizes a plane as it is stored, and turns only the small result.
+func square(width, height int, o Orientation, size int, read rowReader) *matrix.Dense {
+	flipX, flipY, swap := o.axes()
+	side := min(width, height)
+	left, top := margin(width-side, flipX), margin(height-side, flipY)
+
+	filter := newResizer(side, size)
+	rows := filter.apply(side, func(dst []float32, y int) { read(dst, left, top+y) })
+	columns := filter.apply(size, func(dst []float32, x int) {
+		for y := range dst {
+			dst[y] = rows.Data[y*rows.Stride+x]
+		}
+	})
+
+	frame := matrix.New(size, size)
+	stepX, stepY := 1, frame.Stride
+	if swap {
+		stepX, stepY = stepY, stepX
+	}
+	origin := 0
+	if flipX {
+		origin, stepX = origin+(size-1)*stepX, -stepX
+	}
+	if flipY {
+		origin, stepY = origin+(size-1)*stepY, -stepY
+	}
+	for x := range size {
+		for y, v := range columns.Row(x) {
+			frame.Data[origin+x*stepX+y*stepY] = clip(v)
+		}
+	}
+	return frame
+}
+
+// margin is the stored offset of a centred crop. An odd spare pixel goes to the
+// right or the bottom of the upright picture.
+func margin(spare int, flipped bool) int {
+	if flipped {
+		return (spare + 1) / 2
+	}
+	return spare / 2
+}
+
+// faintest is the smallest value that a frame keeps. Anything less is far below
+// float32's precision at peak 1, and its products would be slow denormals.
+const faintest = 1e-15
+
+func clip(v float32) float32 {
+	switch {
+	case v < faintest:
+		return 0
+	case v > 1:
+		return 1
+	}
+	return v
+}
