@@ -1,0 +1,154 @@
+package ingest
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/chirpline/chirpline/dsp"
+)
+
+// Audio is a recording with its channels averaged. The full scale of a WAV or
+// FLAC file is ±1; the values of an array or table are kept as they are.
+type Audio struct {
+	Rate    float64 // samples a second
+	Samples []float32
+}
+
+// DecodeAudio reads a whole recording. See OpenAudio.
+func DecodeAudio(data []byte, rate float64) (Audio, error) {
+	reader, err := OpenAudio(bytes.NewReader(data), rate)
+	if err != nil {
+		return Audio{}, err
+	}
+	return reader.ReadAll()
+}
+
+// blockSamples is how many samples an AudioReader decodes at a time.
+const blockSamples = 1 << 13
+
+// AudioReader streams a recording with its channels averaged.
+type AudioReader struct {
+	Rate float64 // samples a second
+
+	next   func() ([]float32, error)
+	length int64 // samples that the header promises, or 0 if it does not say
+	heard  bool
+}
+
+// OpenAudio starts to read a WAV or FLAC file, a built-in chirp, or a signal in
+// a .npy or CSV file. The rate is that of the last two, which record none.
+// WAV, FLAC and one-dimensional .npy files of any length take constant memory.
+func OpenAudio(r io.Reader, rate float64) (*AudioReader, error) {
+	buffered := bufio.NewReaderSize(r, 1<<16)
+	if err := skipID3(buffered); err != nil {
+		return nil, err
+	}
+	head, err := peek(buffered)
+	if err != nil {
+		return nil, err
+	}
+	switch kind := Sniff(head); {
+	case len(head) == 0:
+		return nil, errEmpty
+	case isWAV(head):
+		return openWAV(buffered)
+	case isFLAC(head):
+		return openFLAC(buffered)
+	case kind == KindBuiltin:
+		return openBuiltinAudio(head)
+	case kind == KindArray || kind == KindText:
+		return openSignal(buffered, kind, rate)
+	}
+	return nil, fmt.Errorf("%w: expected a recording as WAV, FLAC, .npy or CSV", ErrUnknownFormat)
+}
+
+// peek returns the bytes that Sniff needs without consuming them.
+func peek(r *bufio.Reader) ([]byte, error) {
+	head, err := r.Peek(sniffBytes)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return head, err
+}
+
+// Next returns the next samples, valid until the next call, or io.EOF after the
+// last. A file that is cut short, or has no samples, ends with another error.
+func (r *AudioReader) Next() ([]float32, error) {
+	for {
+		block, err := r.next()
+		switch {
+		case errors.Is(err, io.EOF) && !r.heard:
+			return nil, errors.New("the recording has no samples")
+		case err != nil:
+			return nil, err
+		case len(block) > 0:
+			r.heard = true
+			return block, nil
+		}
+	}
+}
+
+// Resample makes the reader deliver another rate. Call it before Next.
+func (r *AudioReader) Resample(to float64) error {
+	resampler, err := dsp.NewResampler(r.Rate, to)
+	if err != nil {
+		return err
+	}
+	source, flushed := r.next, false
+	r.next = func() ([]float32, error) {
+		if flushed {
+			return nil, io.EOF
+		}
+		block, err := source()
+		if flushed = errors.Is(err, io.EOF); flushed {
+			return resampler.Flush(), nil
+		}
+		return resampler.Push(block), err
+	}
+	r.length = int64(float64(r.length) * to / r.Rate)
+	r.Rate = to
+	return nil
+}
+
+// ReadAll returns the rest of the recording, up to MaxValues samples.
+func (r *AudioReader) ReadAll() (Audio, error) {
+	var samples []float32
+	for r.length <= MaxValues && len(samples) <= MaxValues {
+		block, err := r.Next()
+		if errors.Is(err, io.EOF) {
+			return Audio{r.Rate, samples}, nil
+		}
+		if err != nil {
+			return Audio{}, err
+		}
+		samples = append(reserve(samples, len(block), int(r.length)), block...)
+	}
+	return Audio{}, fmt.Errorf("the recording is %w", tooLarge("samples", MaxValues))
+}
+
+// reserve makes room for more values on the way to a promised total. It grows
+// in large steps but only as data arrive, so a false header allocates little.
+func reserve(values []float32, more, promised int) []float32 {
+	need := len(values) + more
+	if need <= cap(values) || promised < need {
+		return slices.Grow(values, more)
+	}
+	return append(make([]float32, 0, min(promised, 8*need)), values...)
+}
+
+// heldAudio streams samples that are already in memory.
+func heldAudio(samples []float32, rate float64) *AudioReader {
+	next := func() ([]float32, error) {
+		if len(samples) == 0 {
+			return nil, io.EOF
+		}
+		block := samples[:min(len(samples), blockSamples)]
+		samples = samples[len(block):]
+		return block, nil
+	}
+	return &AudioReader{Rate: rate, next: next, length: int64(len(samples))}
+}

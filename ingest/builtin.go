@@ -1,0 +1,103 @@
+package ingest
+
+import (
+	"fmt"
+	"hash/fnv"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/chirpline/chirpline/matrix"
+)
+
+const (
+	builtinScheme = "builtin:"
+	// builtinMagic starts the entry of a built-in item, which holds only the
+	// item's recipe. Raise the number when a generator changes: the entries'
+	// hashes then change too, and nothing stale is taken from a cache.
+	builtinMagic = "\x00chirpline built-in 1\n"
+)
+
+// builtinCount is the default number of items, for chirps in each class, or 0 for an unknown name.
+func builtinCount(name string) int {
+	switch name {
+	case "leaves", "sinusoids":
+		return 1000
+	case "chirps":
+		return 200
+	}
+	return 0
+}
+
+// recipe names one built-in item: "leaves", "sinusoids" or a class of chirps, a seed and an index.
+type recipe struct {
+	family string
+	seed   uint64
+	index  int
+}
+
+func (r recipe) bytes() []byte {
+	return fmt.Appendf(nil, "%s%s %d %d", builtinMagic, r.family, r.seed, r.index)
+}
+
+func parseRecipe(data []byte) (r recipe, err error) {
+	_, err = fmt.Sscanf(string(data[len(builtinMagic):]), "%s %d %d", &r.family, &r.seed, &r.index)
+	if err != nil || r.index < 0 {
+		return r, fmt.Errorf("%w: a damaged built-in entry", ErrUnknownFormat)
+	}
+	return r, nil
+}
+
+// random returns a generator that depends on the recipe alone.
+func (r recipe) random() *rand.Rand {
+	hash := fnv.New64a()
+	_, _ = hash.Write(r.bytes()) // a hash never fails to write
+	return rand.New(rand.NewPCG(r.seed, hash.Sum64()))
+}
+
+func uniform(rng *rand.Rand, low, high float64) float64 { return low + (high-low)*rng.Float64() }
+
+func (w *walker) builtin(name string) error {
+	count := w.source.Count
+	if count == 0 {
+		count = builtinCount(name)
+	}
+	families, format := []string{name}, "%s-%04d"
+	if name == "chirps" {
+		families, format = ChirpClasses(), "%s/%04d"
+	}
+	for _, family := range families {
+		for i := range count {
+			if err := w.emit(heldEntry(fmt.Sprintf(format, family, i), recipe{family, w.source.Seed, i}.bytes())); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func decodeBuiltin(data []byte) (Item, error) {
+	r, err := parseRecipe(data)
+	switch {
+	case err != nil:
+		return Item{}, err
+	case r.family == "leaves":
+		return pictureItem(func(size int) *matrix.Dense { return Leaves(size, r.seed, r.index) }, false), nil
+	case r.family == "sinusoids":
+		return Item{func(size, _ int) ([]*matrix.Dense, error) { return sinusoidFrames(size, r) }, true}, nil
+	}
+	signal, err := Chirp(r.family, r.random())
+	return recordingItem(signal.Samples), err
+}
+
+// openBuiltinAudio gives a chirp at a rate of 1, so that frequencies are in cycles a sample, as in the paper.
+func openBuiltinAudio(data []byte) (*AudioReader, error) {
+	r, err := parseRecipe(data)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.Contains(ChirpClasses(), r.family) {
+		return nil, fmt.Errorf("%s%s holds frames, not recordings", builtinScheme, r.family)
+	}
+	signal, err := Chirp(r.family, r.random())
+	return heldAudio(signal.Samples, 1), err
+}

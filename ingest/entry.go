@@ -1,0 +1,111 @@
+package ingest
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// Entry is one file of a source, not yet read.
+type Entry struct {
+	// Name is the path within the source, with slashes, as valid UTF-8. Frame 7
+	// of a stack is "stack.npy#0007".
+	Name string
+	// Size is the length in bytes, or -1 if a server did not say.
+	Size    int64
+	ModTime time.Time
+	// Path and Info are set for a plain file on disk, which can be opened at any
+	// time. Any other entry can be opened once, while it is being visited.
+	Path string
+	Info fs.FileInfo
+
+	open func() (io.ReadCloser, error)
+}
+
+// Open returns the entry's content. An error, such as a broken link, concerns this entry alone.
+func (e Entry) Open() (io.ReadCloser, error) {
+	r, err := e.open()
+	return r, withoutPath(err)
+}
+
+// Bytes returns the whole content, up to MaxFileBytes.
+func (e Entry) Bytes() ([]byte, error) {
+	if e.Size > MaxFileBytes {
+		return nil, errFileTooLarge()
+	}
+	r, err := e.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	if e.Path == "" { // an archive's word for the size is not to be trusted
+		return readLimited(r, min(e.Size, 1<<24))
+	}
+	return readLimited(r, e.Size)
+}
+
+func errFileTooLarge() error { return fmt.Errorf("the file is %w", tooLarge("bytes", MaxFileBytes)) }
+
+func readLimited(r io.Reader, expected int64) ([]byte, error) {
+	content := bytes.NewBuffer(make([]byte, 0, max(expected, 0)+bytes.MinRead))
+	if _, err := content.ReadFrom(io.LimitReader(r, MaxFileBytes+1)); err != nil {
+		return nil, cutShort(withoutPath(err))
+	}
+	if content.Len() > MaxFileBytes {
+		return nil, errFileTooLarge()
+	}
+	return content.Bytes(), nil
+}
+
+func diskEntry(name, path string, info fs.FileInfo) Entry {
+	open := func() (io.ReadCloser, error) { return os.Open(path) }
+	return Entry{Name: name, Size: info.Size(), ModTime: info.ModTime(), Path: path, Info: info, open: open}
+}
+
+func streamEntry(name string, size int64, modified time.Time, r io.Reader) Entry {
+	open := func() (io.ReadCloser, error) { return io.NopCloser(r), nil }
+	return Entry{Name: name, Size: size, ModTime: modified, open: open}
+}
+
+func heldEntry(name string, content []byte) Entry {
+	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content)), nil }
+	return Entry{Name: name, Size: int64(len(content)), open: open}
+}
+
+// failedEntry stands for a file that cannot be read, so that it is reported and not forgotten.
+func failedEntry(name string, err error) Entry {
+	return Entry{Name: name, open: func() (io.ReadCloser, error) { return nil, err }}
+}
+
+// isJunk says whether a file or folder is hidden, or was left by an operating system.
+func isJunk(base string) bool {
+	switch strings.ToLower(base) {
+	case "__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "@eadir",
+		"$recycle.bin", "system volume information", "lost+found":
+		return true
+	}
+	return strings.HasPrefix(base, ".") || strings.HasSuffix(base, ":Zone.Identifier")
+}
+
+// printable writes the bytes of a name that are not UTF-8 as %XX, so that different names stay different.
+func printable(name string) string {
+	if utf8.ValidString(name) {
+		return name
+	}
+	var out strings.Builder
+	for len(name) > 0 {
+		r, size := utf8.DecodeRuneInString(name)
+		if r == utf8.RuneError && size == 1 {
+			fmt.Fprintf(&out, "%%%02X", name[0])
+		} else {
+			out.WriteRune(r)
+		}
+		name = name[size:]
+	}
+	return out.String()
+}

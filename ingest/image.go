@@ -1,0 +1,98 @@
+package ingest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"image"
+	"image/gif"
+	"image/jpeg"
+	"image/png"
+	"io"
+
+	"golang.org/x/image/bmp"
+	"golang.org/x/image/tiff"
+	"golang.org/x/image/webp"
+
+	"github.com/chirpline/chirpline/preprocess"
+)
+
+type imageFormat struct {
+	name   string
+	config func(io.Reader) (image.Config, error)
+	decode func(io.Reader) (image.Image, error)
+	exif   func(file []byte) []byte // nil where the format has no EXIF data
+}
+
+func findImageFormat(head []byte) *imageFormat {
+	switch {
+	case hasMagic(head, 0, "\xff\xd8\xff"):
+		return &imageFormat{"JPEG", jpeg.DecodeConfig, jpeg.Decode, jpegExif}
+	case hasMagic(head, 0, "\x89PNG\r\n\x1a\n"):
+		return &imageFormat{"PNG", png.DecodeConfig, png.Decode, pngExif}
+	case hasMagic(head, 0, "GIF87a", "GIF89a"):
+		return &imageFormat{"GIF", gif.DecodeConfig, gif.Decode, nil}
+	case hasMagic(head, 0, "BM") && hasMagic(head, 15, "\x00\x00\x00"):
+		return &imageFormat{"BMP", bmp.DecodeConfig, bmp.Decode, nil}
+	case hasMagic(head, 0, "II*\x00", "MM\x00*"):
+		return &imageFormat{"TIFF", tiff.DecodeConfig, tiff.Decode, func(file []byte) []byte { return file }}
+	case hasMagic(head, 0, "RIFF") && hasMagic(head, 8, "WEBP"):
+		return &imageFormat{"WebP", webp.DecodeConfig, decodeWebP, webpExif}
+	}
+	return nil
+}
+
+// decodeImage reads a file of KindImage as it is stored, and how to turn it upright.
+func decodeImage(data []byte) (image.Image, preprocess.Orientation, error) {
+	format := findImageFormat(data)
+	img, err := format.read(data)
+	if err != nil {
+		return nil, 0, fmt.Errorf("%s: %w", format.name, cutShort(err))
+	}
+	if format.exif == nil {
+		return img, 1, nil
+	}
+	return img, exifOrientation(format.exif(data)), nil
+}
+
+func (f *imageFormat) read(data []byte) (img image.Image, err error) {
+	defer containPanic(&err)
+	config, err := f.config(bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	if float64(config.Width)*float64(config.Height) > MaxPixels {
+		return nil, fmt.Errorf("%d×%d is %w", config.Width, config.Height, tooLarge("pixels", MaxPixels))
+	}
+	if img, err = f.decode(bytes.NewReader(data)); err == nil && img.Bounds().Empty() {
+		return nil, errors.New("the image has no pixels")
+	}
+	return img, err
+}
+
+// decodeWebP returns a lossy picture as its luma. The library leaves that in
+// video range, 16 to 235, though the type it returns means JPEG's 0 to 255.
+func decodeWebP(r io.Reader) (image.Image, error) {
+	img, err := webp.Decode(r)
+	switch m := img.(type) {
+	case *image.YCbCr:
+		return videoLuma(m, func(int, int) int { return 0xff }), err
+	case *image.NYCbCrA:
+		return videoLuma(&m.YCbCr, func(x, y int) int { return int(m.A[m.AOffset(x, y)]) }), err
+	}
+	return img, err
+}
+
+// videoLuma stretches luma to the full range and lays it over white.
+func videoLuma(m *image.YCbCr, alpha func(x, y int) int) *image.Gray16 {
+	gray := image.NewGray16(m.Rect)
+	for y := m.Rect.Min.Y; y < m.Rect.Max.Y; y++ {
+		for x := m.Rect.Min.X; x < m.Rect.Max.X; x++ {
+			ink := 219 - min(max(int(m.Y[m.YOffset(x, y)])-16, 0), 219)
+			level := 0xffff - ink*alpha(x, y)*0xffff/(219*0xff)
+			pix := gray.Pix[gray.PixOffset(x, y):]
+			pix[0], pix[1] = uint8(level>>8), uint8(level)
+		}
+	}
+	return gray
+}

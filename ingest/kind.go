@@ -1,0 +1,69 @@
+package ingest
+
+import (
+	"bytes"
+	"errors"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+)
+
+// Kind is what the first bytes of a file say it is.
+type Kind int
+
+// The kinds of content.
+const (
+	KindUnknown Kind = iota
+	KindImage
+	KindAudio
+	KindArray // .npy
+	KindText  // perhaps a table of numbers
+	KindArchive
+	KindBuiltin
+)
+
+// sniffBytes is how much of a file Sniff looks at.
+const sniffBytes = 512
+
+// Sniff tells the kind of a file from its first 512 bytes.
+func Sniff(head []byte) Kind {
+	switch {
+	case isZip(head) || isTar(head) || findCompression(head) != nil:
+		return KindArchive
+	case hasMagic(head, 0, builtinMagic):
+		return KindBuiltin
+	case hasMagic(head, 0, npyMagic):
+		return KindArray
+	case isWAV(head) || isFLAC(head):
+		return KindAudio
+	case findImageFormat(head) != nil:
+		return KindImage
+	case len(head) > 0 && strings.HasPrefix(http.DetectContentType(head), "text/plain"):
+		return KindText
+	}
+	return KindUnknown
+}
+
+// hasMagic says whether one of the signatures stands at the offset.
+func hasMagic(data []byte, offset int, signatures ...string) bool {
+	return offset <= len(data) && slices.ContainsFunc(signatures, func(s string) bool {
+		return bytes.HasPrefix(data[offset:], []byte(s))
+	})
+}
+
+// Stray says whether a file that failed to decode was never meant as an item,
+// like a README or a list of labels. A damaged photograph is no stray, and nor
+// is a recording in a format that is not supported.
+func Stray(name string, err error) bool {
+	return errors.Is(err, ErrUnknownFormat) && !hasMediaExtension(name)
+}
+
+func hasMediaExtension(name string) bool {
+	switch strings.ToLower(path.Ext(name)) {
+	case ".jpg", ".jpeg", ".png", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".heic", ".heif", ".avif", ".jxl",
+		".wav", ".flac", ".mp3", ".m4a", ".aac", ".ogg", ".opus", ".aif", ".aiff", ".wma", ".npy":
+		return true
+	}
+	return false
+}

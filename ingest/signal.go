@@ -1,0 +1,99 @@
+package ingest
+
+import (
+	"fmt"
+	"io"
+	"math"
+)
+
+// openSignal reads a recording that is stored as a .npy array or a table.
+func openSignal(r io.Reader, kind Kind, rate float64) (*AudioReader, error) {
+	reader, err := readSignal(r, kind)
+	if err != nil {
+		return nil, err
+	}
+	if !(rate > 0) || math.IsInf(rate, 0) {
+		return nil, ErrNoRate
+	}
+	reader.Rate = rate
+	return reader, nil
+}
+
+func readSignal(r io.Reader, kind Kind) (*AudioReader, error) {
+	if kind == KindText {
+		return heldSignal(readTable(r))
+	}
+	header, err := readNPYHeader(r)
+	if err != nil {
+		return nil, err
+	}
+	length, channels := signalShape(header.shape)
+	if channels == 0 {
+		return nil, notASignal(header.shape)
+	}
+	if channels > 1 {
+		return heldSignal(header.readArray(r))
+	}
+	return &AudioReader{next: newPCMStream(r, header.encoding, 1, int64(length)).next, length: int64(length)}, nil
+}
+
+func heldSignal(a Array, err error) (*AudioReader, error) {
+	if err != nil {
+		return nil, err
+	}
+	samples, err := a.signal()
+	return heldAudio(samples, 0), err
+}
+
+// signalShape takes an array's longer axis as time. It gives no channels for a shape that cannot be a signal.
+func signalShape(shape []int) (length, channels int) {
+	switch {
+	case len(shape) == 1:
+		return shape[0], 1
+	case len(shape) == 2 && shape[0] != shape[1] && min(shape[0], shape[1]) <= MaxChannels:
+		return max(shape[0], shape[1]), min(shape[0], shape[1])
+	}
+	return 0, 0
+}
+
+func notASignal(shape []int) error {
+	return fmt.Errorf("an array of shape %s is not a signal: expected samples, or samples by at most %d channels",
+		formatShape(shape), MaxChannels)
+}
+
+// signal averages the array's channels, leaving out those that count time.
+func (a Array) signal() ([]float32, error) {
+	length, channels := signalShape(a.Shape)
+	if channels == 0 {
+		return nil, notASignal(a.Shape)
+	}
+	timeStep, channelStep := channels, 1
+	if a.Shape[0] != length {
+		timeStep, channelStep = 1, length
+	}
+	first := 0
+	for first < channels-1 && isClock(a.Data[first*channelStep:], length, timeStep) {
+		first++
+	}
+	samples := make([]float32, length)
+	for i := range samples {
+		sum := 0.0
+		for c := first; c < channels; c++ {
+			sum += float64(a.Data[i*timeStep+c*channelStep])
+		}
+		samples[i] = float32(sum / float64(channels-first))
+	}
+	return samples, nil
+}
+
+// isClock says whether a channel is a sample number or a time stamp: one that
+// never falls. In float32 a count of seconds since 1970 may not rise either,
+// whereas a channel of zeros is silence.
+func isClock(values []float32, length, step int) bool {
+	for i := 1; i < length; i++ {
+		if values[i*step] < values[(i-1)*step] {
+			return false
+		}
+	}
+	return values[0] != 0 || values[(length-1)*step] != 0
+}
