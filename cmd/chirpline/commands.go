@@ -8,6 +8,7 @@ func commands(a *app) []*cobra.Command {
 		newSchemaCommand(),
 
 		// Clusters.
+		newStatusCommand(a),
 
 		// Saved models.
 

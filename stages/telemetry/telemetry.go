@@ -16,24 +16,23 @@ import (
 	"github.com/chirpline/chirpline/stages/cluster"
 )
 
-// HealthPath answers 200, or 503 while the process cannot reach its broker.
-const HealthPath = "/healthz"
+// healthPath answers 200, or 503 while the process cannot reach its broker.
+const healthPath = "/healthz"
 
 // Server reports on the run or worker that it was last told to observe.
+// The zero value is ready to use, and opens no port until Listen.
 type Server struct {
 	http   *http.Server
-	addr   net.Addr
 	run    atomic.Pointer[func() cluster.RunStatus]
 	worker atomic.Pointer[func() cluster.WorkerStatus]
 }
 
-// Listen starts serving on a HOST:PORT.
-func Listen(address string) (*Server, error) {
+// Listen starts serving on a HOST:PORT, and returns the address that it got.
+func (s *Server) Listen(address string) (string, error) {
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	s := &Server{addr: listener.Addr()}
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(
 		collector{s},
@@ -42,14 +41,11 @@ func Listen(address string) (*Server, error) {
 	)
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
-	mux.HandleFunc("GET "+HealthPath, s.health)
+	mux.HandleFunc("GET "+healthPath, s.health)
 	s.http = &http.Server{Handler: mux, ReadHeaderTimeout: 5 * time.Second}
 	go func() { _ = s.http.Serve(listener) }() // ends with Close
-	return s, nil
+	return listener.Addr().String(), nil
 }
-
-// Addr is the address that the server listens on.
-func (s *Server) Addr() string { return s.addr.String() }
 
 // ObserveRun fits cluster.RunOptions.Observe.
 func (s *Server) ObserveRun(status func() cluster.RunStatus) { s.run.Store(&status) }
@@ -58,7 +54,11 @@ func (s *Server) ObserveRun(status func() cluster.RunStatus) { s.run.Store(&stat
 func (s *Server) ObserveWorker(status func() cluster.WorkerStatus) { s.worker.Store(&status) }
 
 // Close stops serving.
-func (s *Server) Close() { _ = s.http.Close() }
+func (s *Server) Close() {
+	if s.http != nil {
+		_ = s.http.Close()
+	}
+}
 
 func (s *Server) health(w http.ResponseWriter, _ *http.Request) {
 	if problem := s.problem(); problem != "" {
