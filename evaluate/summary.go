@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/floats"
 )
 
 // Row is one method's scores on one item of a named set.
@@ -78,7 +78,7 @@ func Summarize(rows []Row) (summaries []Summary) {
 }
 
 func summarize(rows []Row) Summary {
-	s := Summary{Set: rows[0].Set, Method: rows[0].Method, Items: len(rows), MedianSNR: math.NaN(), MeanSNR: math.NaN()}
+	s := Summary{Set: rows[0].Set, Method: rows[0].Method, Items: len(rows)}
 	var snrs []float64
 	for _, row := range rows {
 		s.MeanPSNR += row.PSNR
@@ -91,11 +91,18 @@ func summarize(rows []Row) Summary {
 	s.MeanPSNR /= float64(len(rows))
 	s.MeanSSIM /= float64(len(rows))
 	s.MeanMSE /= float64(len(rows))
-	if n := len(snrs); n > 0 {
-		slices.Sort(snrs)
-		s.MedianSNR, s.MeanSNR = (snrs[(n-1)/2]+snrs[n/2])/2, stat.Mean(snrs, nil)
-	}
+	s.MedianSNR, s.MeanSNR = Median(snrs), floats.Sum(snrs)/float64(len(snrs))
 	return s
+}
+
+// Median returns the middle of values, the mean of the middle two, or NaN for none.
+func Median(values []float64) float64 {
+	n := len(values)
+	if n == 0 {
+		return math.NaN()
+	}
+	sorted := slices.Sorted(slices.Values(values))
+	return (sorted[(n-1)/2] + sorted[n/2]) / 2
 }
 
 // Showcase returns the indices of the best, median and worst of rows by PSNR.

@@ -1,0 +1,88 @@
+package report
+
+import (
+	"math"
+	"strconv"
+)
+
+// tickTarget is about how many intervals an axis is cut into: few, so that the
+// labels fit a phone.
+const tickTarget = 4
+
+// axis is a labelled scale. It carries its unit in the label.
+type axis struct {
+	Label string
+	Ticks []tick
+}
+
+// tick is a mark at a percentage of the way from the left or the bottom.
+type tick struct {
+	At   float64
+	Text string
+}
+
+// linearAxis runs from start to end, in either direction.
+func linearAxis(label string, start, end float64) axis {
+	return axisAt(label, roundValues(min(start, end), max(start, end)), func(v float64) float64 { return (v - start) / (end - start) })
+}
+
+// axisAt marks values at the shares of its length that place gives.
+func axisAt(label string, values []float64, place func(float64) float64) axis {
+	a := axis{Label: label}
+	for _, v := range values {
+		a.Ticks = append(a.Ticks, tick{percent(place(v)), strconv.FormatFloat(v, 'g', 6, 64)})
+	}
+	return a
+}
+
+// frequencyAxis places round frequencies among rows that need not be evenly spaced.
+func frequencyAxis(rowHertz []float64) axis {
+	const label = "frequency (Hz)"
+	rows := len(rowHertz)
+	if rows < 2 {
+		return axisAt(label, rowHertz, func(float64) float64 { return 0.5 })
+	}
+	return axisAt(label, roundValues(rowHertz[0], rowHertz[rows-1]), func(hertz float64) float64 {
+		row := 0
+		for row+2 < rows && rowHertz[row+1] < hertz {
+			row++
+		}
+		return (float64(row) + 0.5 + (hertz-rowHertz[row])/(rowHertz[row+1]-rowHertz[row])) / float64(rows)
+	})
+}
+
+// roundValues returns the multiples in [low, high] of a step of 1, 2 or 5 times
+// a power of ten.
+func roundValues(low, high float64) (values []float64) {
+	if !(high > low) || math.IsInf(high-low, 0) {
+		return nil
+	}
+	rough := (high - low) / tickTarget
+	step := math.Pow(10, math.Floor(math.Log10(rough)))
+	switch ratio := rough / step; {
+	case ratio > 6:
+		step *= 10
+	case ratio > 2.4:
+		step *= 5
+	case ratio > 1.2:
+		step *= 2
+	}
+	const rounding = 1e-6
+	first, last := math.Ceil(low/step-rounding), math.Floor(high/step+rounding)
+	for i := range int(last-first) + 1 {
+		values = append(values, (first+float64(i))*step)
+	}
+	return values
+}
+
+func percent(share float64) float64 {
+	return math.Round(1e4*share) / 100
+}
+
+// number writes a value with a fixed count of decimals, and NaN as a dash.
+func number(decimals int, v float64) string {
+	if math.IsNaN(v) {
+		return "–"
+	}
+	return strconv.FormatFloat(v, 'f', decimals, 64)
+}

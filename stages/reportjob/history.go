@@ -1,0 +1,33 @@
+package reportjob
+
+import (
+	"math"
+
+	"github.com/chirpline/chirpline/report"
+	"github.com/chirpline/chirpline/schema"
+)
+
+func (r *reader) readHistory() error {
+	rows, _, err := schema.History.ReadFile(r.path(schema.History.Name))
+	for _, row := range rows {
+		if math.IsNaN(row.Value) || math.IsInf(row.Value, 0) {
+			continue
+		}
+		empty := chartOf(row)
+		chart := findOrAdd(&r.run.Charts, empty, func(c report.Chart) bool { return c.Title == empty.Title })
+		curve := findOrAdd(&chart.Curves, report.Curve{Name: row.Series}, func(c report.Curve) bool { return c.Name == row.Series })
+		curve.X, curve.Y = append(curve.X, float64(row.Step)), append(curve.Y, row.Value)
+	}
+	return err
+}
+
+// chartOf names the chart that a point belongs in.
+func chartOf(row schema.HistoryRow) report.Chart {
+	switch {
+	case row.Stage == "train" && row.Metric == "loss":
+		return report.Chart{Title: "Network training", XLabel: "optimizer steps", YLabel: "loss (mean squared error)"}
+	case row.Stage == "dictionaries" && row.Metric == "error":
+		return report.Chart{Title: "Dictionary learning, by class", XLabel: "NN-KSVD iterations", YLabel: "error (share of the signal’s norm)"}
+	}
+	return report.Chart{Title: row.Stage + ": " + row.Metric, XLabel: "steps", YLabel: row.Metric}
+}

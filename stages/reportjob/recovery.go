@@ -1,0 +1,74 @@
+package reportjob
+
+import (
+	"math"
+	"slices"
+
+	"github.com/chirpline/chirpline/evaluate"
+	"github.com/chirpline/chirpline/report"
+	"github.com/chirpline/chirpline/schema"
+)
+
+const (
+	validationSet = "validation"
+	medianRank    = "median"
+)
+
+func (r *reader) readMetrics() error {
+	rows, _, err := schema.Metrics.ReadFile(r.path(schema.Metrics.Name))
+	r.run.Metrics = make([]evaluate.Row, len(rows))
+	for i, row := range rows {
+		scores := evaluate.Scores{SNR: math.NaN(), PSNR: row.PSNR, SSIM: row.SSIM, MSE: row.MSE}
+		if row.SNR != nil {
+			scores.SNR = *row.SNR
+		}
+		r.run.Metrics[i] = evaluate.Row{Set: row.Set, Item: row.Item, Label: row.Label, Method: row.Method, Scores: scores}
+	}
+	return err
+}
+
+// readComparisons keeps the frames of each set's best, median and worst item.
+func (r *reader) readComparisons() error {
+	wanted := r.showcases()
+	for row, err := range schema.Reconstructions.Scan(r.path(schema.Reconstructions.Name)) {
+		if err != nil {
+			return err
+		}
+		i := slices.IndexFunc(wanted, func(c report.Comparison) bool { return c.Set == row.Set && c.Item == row.Item })
+		if i >= 0 {
+			wanted[i].Original = row.Original.Matrix().Clone()
+			wanted[i].Recoveries = append(wanted[i].Recoveries, report.Recovery{Method: row.Method, Frame: row.Recovered.Matrix().Clone()})
+		}
+	}
+	r.run.Comparisons = slices.DeleteFunc(wanted, func(c report.Comparison) bool { return c.Original == nil })
+	return nil
+}
+
+// showcases names the items to show. In a set of one or two, an item stands once.
+func (r *reader) showcases() (wanted []report.Comparison) {
+	for _, set := range evaluate.BySet(r.run.Metrics) {
+		rows := evaluate.ByMethod(set)[0]
+		best, median, worst := evaluate.Showcase(rows)
+		show := func(rank string, i int) {
+			wanted = append(wanted, report.Comparison{Set: rows[i].Set, Item: rows[i].Item, Rank: rank})
+		}
+		if best != median {
+			show("best", best)
+		}
+		show(medianRank, median)
+		if worst != median {
+			show("worst", worst)
+		}
+	}
+	return wanted
+}
+
+// typical picks the comparison for PictureName.
+func typical(comparisons []report.Comparison) (chosen report.Comparison, ok bool) {
+	for _, c := range comparisons {
+		if c.Rank == medianRank && (!ok || chosen.Set == validationSet) {
+			chosen, ok = c, true
+		}
+	}
+	return chosen, ok
+}
