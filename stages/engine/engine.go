@@ -117,10 +117,12 @@ func (e *Engine) Resolved(section string, settings any) {
 	merge(e.record.Settings, map[string]any{section: resolved})
 }
 
-// Input notes a source in run.json.
-func (e *Engine) Input(name string, input Input) {
+// Input changes what run.json says of a source.
+func (e *Engine) Input(name string, change func(*Input)) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	input := e.record.Inputs[name]
+	change(&input)
 	e.record.Inputs[name] = input
 }
 

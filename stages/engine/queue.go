@@ -53,22 +53,22 @@ func (x *Index) Queue(ctx context.Context, size int, unit string) *Queue {
 	return q
 }
 
-// Has reports whether an item's result is cached or on its way, and if so
-// counts it as reused.
+// Has reports whether an item's result is cached or on its way.
 func (q *Queue) Has(key store.Hash) bool {
 	_, has := q.queued[[keyBytes]byte(key[:])]
 	if !has {
 		_, has = q.index.find(key)
 	}
-	if has {
-		q.cached++
-	}
 	return has
 }
+
+// Reuse counts items as cached, for a caller that found so with Has.
+func (q *Queue) Reuse(items int) { q.cached += items }
 
 // Add queues an item unless the queue Has it. It blocks while the workers are busy.
 func (q *Queue) Add(item Item) error {
 	if q.Has(item.Key) {
+		q.cached++
 		return nil
 	}
 	q.queued[[keyBytes]byte(item.Key[:])] = struct{}{}

@@ -40,6 +40,8 @@ type Input struct {
 	Hash    store.Hash `json:"hash"`
 	Items   int        `json:"items"`
 	Skipped int        `json:"skipped"`
+	// Spectrogram is set for a recovery source whose frames are not pictures.
+	Spectrogram bool `json:"spectrogram,omitempty"`
 }
 
 // Work is what a stage did or, in a dry run, would do. The counts are of items

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/chirpline/chirpline/matrix"
+	"github.com/chirpline/chirpline/stages/cluster"
 	"github.com/chirpline/chirpline/stages/store"
 )
 
@@ -66,9 +67,10 @@ func (e *Engine) Cached(ctx context.Context, t Task, compute func(context.Contex
 	})
 }
 
-// CachedStream is Cached for a result too large to hold in memory.
-func (e *Engine) CachedStream(ctx context.Context, t Task, write func(io.Writer) error) (store.Hash, error) {
-	return e.cached(ctx, t, func() (store.Hash, error) { return e.Write(write) })
+// CachedStream caches a result file too large to hold in memory. It does not
+// count as a stage's work.
+func (e *Engine) CachedStream(t Task, write func(io.Writer) error) (store.Hash, error) {
+	return e.cached(context.Background(), t, func() (store.Hash, error) { return e.Write(write) })
 }
 
 func (e *Engine) cached(ctx context.Context, t Task, produce func() (store.Hash, error)) (store.Hash, error) {
@@ -90,6 +92,15 @@ func (e *Engine) cached(ctx context.Context, t Task, produce func() (store.Hash,
 		return store.Hash{}, err
 	}
 	return object, e.Store.PutRecord(taskRecords, key, store.Record{Object: object})
+}
+
+// Alias makes an object the cached result of a task that would not improve on it.
+func (e *Engine) Alias(t Task, object store.Hash) error {
+	key, err := t.Key()
+	if err != nil {
+		return err
+	}
+	return e.Store.PutRecord(taskRecords, key, store.Record{Object: object})
 }
 
 // Put stores data as an object of this run. A dry run holds it in memory.
@@ -127,9 +138,13 @@ func (e *Engine) Read(object store.Hash) ([]byte, error) {
 }
 
 // Open is Read for an object too large to hold in memory.
-func (e *Engine) Open(object store.Hash) (io.ReadCloser, error) {
+func (e *Engine) Open(object store.Hash) (cluster.Blob, error) {
 	if data, ok := e.unstored.Load(object); ok {
-		return io.NopCloser(bytes.NewReader(data.([]byte))), nil
+		return memoryBlob{bytes.NewReader(data.([]byte))}, nil
 	}
-	return e.Store.OpenObject(object)
+	return cluster.FileBlob(e.Store.OpenObject(object))
 }
+
+type memoryBlob struct{ *bytes.Reader }
+
+func (memoryBlob) Close() error { return nil }

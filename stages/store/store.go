@@ -99,6 +99,12 @@ func (s *Store) Close() error {
 // Root is the output folder.
 func (s *Store) Root() string { return s.root }
 
+// Folders lists the output folder and, in case it is a source itself, all that
+// runs write within it.
+func (s *Store) Folders() []string {
+	return []string{s.root, s.path(), s.RunDir(""), s.LatestDir()}
+}
+
 // Scratch makes a folder that is removed on Close, or by the next run after a crash.
 func (s *Store) Scratch(name string) (string, error) {
 	if s.lock == nil {

@@ -1,0 +1,52 @@
+package schema
+
+import "io"
+
+var listing = Table[ListingRow]{Name: "listing", Version: 1}
+
+// ListingRow is one entry of a source, as a scan found it.
+type ListingRow struct {
+	Name    string `arrow:"name"`
+	Label   string `arrow:"label"`   // only where a table of frames gives one
+	Stamp   []byte `arrow:"stamp"`   // digest of the file's size, times and identity; zeros if not to be trusted
+	Content []byte `arrow:"content"` // SHA-256 of the entry's bytes
+	Problem string `arrow:"problem"` // why they could not be read
+}
+
+// WriteListing streams the rows that walk gives to add.
+func WriteListing(w io.Writer, walk func(add func(ListingRow) error) error) error {
+	writer := listing.NewWriter(w, Arrow, nil)
+	added := 0
+	err := walk(func(row ListingRow) error {
+		if err := writer.Write(row); err != nil {
+			return err
+		}
+		// Rows this small take several times their weight in memory, so batches end early.
+		const batchRows = 2048
+		if added++; added%batchRows == 0 && len(writer.pending) > 0 {
+			return writer.flush()
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return writer.Close()
+}
+
+// ReadListing streams a listing's rows.
+func ReadListing(source *io.SectionReader, visit func(ListingRow) error) error {
+	file, err := open(source, nil)
+	if err != nil {
+		return err
+	}
+	for row, err := range listing.Rows(file) {
+		if err == nil {
+			err = visit(row)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
