@@ -79,6 +79,9 @@ func OpenBytes(data []byte) (*File, error) {
 	return open(sectionOf(data), data[:len(data):len(data)])
 }
 
+// OpenSection opens a file that the caller has opened, and will close.
+func OpenSection(source *io.SectionReader) (*File, error) { return open(source, nil) }
+
 func sectionOf(data []byte) *io.SectionReader {
 	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
 }

@@ -1,5 +1,11 @@
 package schema
 
+import (
+	"math"
+
+	"github.com/chirpline/chirpline/evaluate"
+)
+
 // The tables in a run's folder that are not particular to feature extraction.
 // Each stands there as NAME.arrow and NAME.parquet.
 var (
@@ -20,6 +26,15 @@ type MetricRow struct {
 	PSNR   float64  `arrow:"psnr_db"`
 	SSIM   float64  `arrow:"ssim"`
 	MSE    float64  `arrow:"mse"`
+}
+
+// NewMetricRow returns a row of scores as it is stored.
+func NewMetricRow(run string, r evaluate.Row) MetricRow {
+	row := MetricRow{Run: run, Set: r.Set, Item: r.Item, Label: r.Label, Method: r.Method, PSNR: r.PSNR, SSIM: r.SSIM, MSE: r.MSE}
+	if !math.IsNaN(r.SNR) {
+		row.SNR = &r.SNR
+	}
+	return row
 }
 
 // HistoryRow is one point of a learning curve.

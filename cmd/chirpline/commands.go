@@ -11,6 +11,9 @@ func commands(a *app) []*cobra.Command {
 		newStatusCommand(a),
 
 		// Saved models.
+		newMeasureCommand(a),
+		newRecoverCommand(a),
+		newEvaluateCommand(a),
 
 		// Saved dictionaries.
 

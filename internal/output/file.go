@@ -70,6 +70,19 @@ func Create(path string, inputs ...string) (*File, error) {
 	return f, nil
 }
 
+// WriteFile is Create, write and Commit in one call.
+func WriteFile(path string, inputs []string, write func(*File) error) error {
+	file, err := Create(path, inputs...)
+	if err != nil {
+		return err
+	}
+	defer file.Discard()
+	if err := write(file); err != nil {
+		return err
+	}
+	return file.Commit()
+}
+
 // temporary makes a hidden file beside the destination, readable by nobody who cannot read that.
 func (f *File) temporary() (*os.File, error) {
 	mode := fs.FileMode(0o666)
