@@ -20,6 +20,9 @@ import (
 // DefaultFile is the pipeline file that commands read when given none.
 const DefaultFile = "pipeline.yaml"
 
+// DefaultOutput is the output folder of a file that names none.
+const DefaultOutput = "out"
+
 const maxFileBytes = 1 << 20
 
 // Load reads and checks a pipeline file, after overriding it with each
@@ -63,7 +66,7 @@ func parse(path string, text []byte, sets []string) (*Pipeline, error) {
 			return nil, err
 		}
 	}
-	output, err := filepath.Abs(filepath.Join(filepath.Dir(path), "out"))
+	output, err := filepath.Abs(filepath.Join(filepath.Dir(path), DefaultOutput))
 	if err != nil {
 		return nil, &Error{File: path, Message: err.Error()}
 	}

@@ -100,7 +100,7 @@ func (d *decoder) parseText(node *yaml.Node, tag reflect.StructTag) (string, err
 		return "", fmt.Errorf("unknown value %q; %s", text, suggestValue(text, choices))
 	}
 	kind := tag.Get("path")
-	if kind == "" || kind == locationKey && (isURL(text) || isBuiltin(text)) || kind == "model" && text == FromLast {
+	if kind == "" || kind == locationKey && !isLocal(text) || kind == "model" && text == FromLast {
 		return text, nil
 	}
 	if d.overrides[node] {

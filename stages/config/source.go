@@ -1,20 +1,16 @@
 package config
 
-import (
-	"regexp"
-	"strings"
-)
+import "github.com/chirpline/chirpline/ingest"
 
-const builtinPrefix = "builtin:"
-
-var checksumForm = regexp.MustCompile(`^(?i:sha256:[0-9a-f]{64}|md5:[0-9a-f]{32})$`)
-
-func isBuiltin(location string) bool {
-	return strings.HasPrefix(location, builtinPrefix)
+// Ingest returns the source as the ingest package reads it.
+func (s Source) Ingest() ingest.Source {
+	return ingest.Source{Location: s.Location, Checksum: s.Checksum, Labels: s.Labels, Count: s.Count}
 }
 
-func isURL(location string) bool {
-	return strings.Contains(location, "://")
+// isLocal tells a path from a URL or a built-in.
+func isLocal(location string) bool {
+	source := ingest.Source{Location: location}
+	return !source.IsURL() && !source.IsBuiltin()
 }
 
 // keyedSource is a source and the key that names it.
@@ -46,8 +42,12 @@ func (p *Pipeline) sources() []keyedSource {
 
 func (p *Pipeline) checkSources() error {
 	for _, s := range p.sources() {
-		if s.Checksum != "" && !checksumForm.MatchString(s.Checksum) {
-			return p.Errorf(s.key+".checksum", "want sha256: and 64 hexadecimal digits, or md5: and 32")
+		source := s.Ingest()
+		if err := source.Validate(); err != nil {
+			return p.Errorf(s.key, "%v", err)
+		}
+		if s.Count > 0 && !source.IsBuiltin() {
+			return p.Errorf(s.key+".count", "is for built-in sources; all items of any other are used")
 		}
 	}
 	return nil
