@@ -1,0 +1,23 @@
+# Both of Chirpline's jobs on built-in data, cut down to finish within a minute.
+# Start it with `chirpline run`; for your own data, `chirpline init FOLDER`.
+output: out
+seed: 1
+
+# Recovery: rebuild 128×128 frames from 32 samples a column.
+ingest:
+  train: {source: builtin:leaves, count: 400}
+  test:
+    sinusoids: {source: builtin:sinusoids, count: 6}
+measure: {rows: 32, sensing: fixed} # cycled and learned recover more
+train: {steps: 400} # leave this out to train in full
+evaluate: {limit: 6} # items of each set for the slow ℓ1 methods
+
+# Feature extraction: find what is unique to each class of signal, and what is shared.
+featurex:
+  train: builtin:chirps
+  test: builtin:chirps
+  # Leave these out for the paper's full size.
+  signals: 60
+  windows: 6000
+  atoms: 80
+  iterations: 15
