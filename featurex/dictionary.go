@@ -1,0 +1,111 @@
+package featurex
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/chirpline/chirpline/matrix"
+)
+
+// Dictionary is all that features and separation need.
+type Dictionary struct {
+	Analysis Analysis
+	Classes  []string
+	Width    int // columns a window
+	Sparsity int // of the class dictionaries; the split atoms, being pieces, get twice as many
+
+	Learned []*matrix.Dense // each class's atoms as NN-KSVD left them
+	Split
+	Method    string  // that made the split
+	Section   int     // rows compared, for Sections
+	Threshold float64 // for Sections
+
+	Classifier Classifier
+}
+
+// NewDictionary splits the classes' learned atoms by s.Method. The samples are some spectrograms
+// of each class. The result has no classifier yet.
+func NewDictionary(ctx context.Context, classes []string, learned []*matrix.Dense, samples [][]*matrix.Dense, r Recipe, s Settings, threads int) (*Dictionary, error) {
+	d := &Dictionary{Analysis: r.Analysis, Classes: classes, Width: r.Width, Sparsity: r.Sparsity, Learned: learned, Method: s.Method}
+	var err error
+	switch s.Method {
+	case Sections:
+		err = d.tuneSections(ctx, samples, s, threads)
+	case Usage:
+		rng, drawn := newRandom(r.Seed, splittingStream), make([]*windows, len(classes))
+		for class := range drawn {
+			drawn[class] = r.Analysis.draw(samples[class], r.Width, usageWindows, rng)
+		}
+		d.Split, err = splitByUsage(ctx, learned, drawn, threads)
+	default:
+		d.Split = Join(learned)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return d, d.Validate()
+}
+
+// Parts names what a recording is separated into: each class, then what classes share.
+// That last part is "common", with underscores added if a class has the name.
+func (d *Dictionary) Parts() []string {
+	common := "common"
+	for slices.Contains(d.Classes, common) {
+		common += "_"
+	}
+	return append(slices.Clone(d.Classes), common)
+}
+
+// Pictures returns a part's atoms with a row for each frequency and a column for each time.
+func (d *Dictionary) Pictures(part int) []*matrix.Dense {
+	var pictures []*matrix.Dense
+	for k := range d.Atoms.Rows {
+		if d.part(k, len(d.Classes)) == part {
+			pictures = append(pictures, byColumn(d.Atoms.Row(k), d.Width).T())
+		}
+	}
+	return pictures
+}
+
+// Validate checks that the parts of a dictionary, as read from a file, fit each other.
+func (d *Dictionary) Validate() error {
+	if err := d.Analysis.Validate(); err != nil {
+		return err
+	}
+	switch {
+	case d.Width < 1 || d.Width > MaxWindowSize/d.Analysis.Rows():
+		return fmt.Errorf("a window of %d columns is out of range", d.Width)
+	case d.Sparsity < 1 || d.Sparsity > MaxSparsity:
+		return fmt.Errorf("a sparsity of %d is out of range", d.Sparsity)
+	case len(d.Classes) == 0 || len(d.Learned) != len(d.Classes):
+		return fmt.Errorf("%d classes have %d dictionaries", len(d.Classes), len(d.Learned))
+	}
+	for _, atoms := range append([]*matrix.Dense{d.Atoms}, d.Learned...) {
+		if err := checkAtoms(atoms, d.Width*d.Analysis.Rows()); err != nil {
+			return err
+		}
+	}
+	strays := func(owners []int) bool {
+		return len(owners) == 0 || slices.Min(owners) < 0 || slices.Max(owners) >= len(d.Classes)
+	}
+	if len(d.Owners) != d.Atoms.Rows || slices.ContainsFunc(d.Owners, strays) {
+		return errors.New("an atom belongs to no known class")
+	}
+	return d.Classifier.check(len(d.Classes), d.Atoms.Rows)
+}
+
+func checkAtoms(atoms *matrix.Dense, size int) error {
+	if atoms == nil || atoms.Rows < 1 || atoms.Rows > MaxAtoms+mostCommon || atoms.Cols != size {
+		return errors.New("the atoms are missing, too many, or not the size of a window")
+	}
+	for k := range atoms.Rows {
+		atom := atoms.Row(k)
+		if !(math.Abs(float64(matrix.Dot(atom, atom))-1) < 1e-2) || slices.ContainsFunc(atom, func(v float32) bool { return v < 0 }) {
+			return fmt.Errorf("atom %d is not non-negative and of unit length", k)
+		}
+	}
+	return nil
+}
