@@ -180,7 +180,7 @@ func (d dialer) Dial(network, address string) (net.Conn, error) {
 	forget := context.AfterFunc(d.ctx, func() {
 		time.AfterFunc(grace, func() { _ = conn.Close() })
 	})
-	return watchedConn{conn, forget}, nil
+	return &watchedConn{conn, forget}, nil
 }
 
 type watchedConn struct {
@@ -188,7 +188,7 @@ type watchedConn struct {
 	forget func() bool
 }
 
-func (c watchedConn) Close() error {
+func (c *watchedConn) Close() error {
 	c.forget()
 	return c.Conn.Close()
 }

@@ -119,7 +119,7 @@ func (s *Session) Slots(stage string) int {
 // says so in the log and waits, and fails with ErrNoWorker after RunOptions.Wait.
 func (s *Session) Workers(ctx context.Context, stage string) ([]WorkerStatus, error) {
 	var since time.Time
-	for {
+	for s.ctx.Err() == nil {
 		workers, changed := s.roster.list(func(w WorkerStatus) bool { return w.takes(stage) })
 		if len(workers) > 0 && s.broker.Connected() {
 			s.roster.setUnmet(stage, false)
@@ -141,9 +141,9 @@ func (s *Session) Workers(ctx context.Context, stage string) ([]WorkerStatus, er
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
 		case <-s.ctx.Done():
-			return nil, s.ctx.Err()
 		}
 	}
+	return nil, s.ctx.Err()
 }
 
 func (s *Session) whyNoWorker() string {

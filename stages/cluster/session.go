@@ -58,7 +58,8 @@ type Session struct {
 	stages  []*StageStatus
 	tickets int
 	waiting map[int]chan claim // by ticket number
-	quiet   int                // beats for which tickets have waited and none was claimed
+	posted  int                // tickets that should be on the queue
+	quiet   int                // beats for which there were some, and none was claimed
 }
 
 // Open announces a run to the pool and starts its embedded workers.

@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"strconv"
 	"time"
-
-	"github.com/nats-io/nats.go/jetstream"
 )
 
 // Methods of the coordinator, then of a worker.
@@ -74,11 +72,13 @@ func (s *Session) awaitClaim(ctx context.Context, task Task) (claim, error) {
 	if err != nil {
 		return claim{}, err
 	}
+	if _, err := s.Workers(ctx, task.Stage); err != nil {
+		return claim{}, err
+	}
+	s.update(task.Stage, func(*StageStatus) { s.posted++ })
+	defer s.update(task.Stage, func(*StageStatus) { s.posted-- })
 	var queued *generation
 	for {
-		if _, err := s.Workers(ctx, task.Stage); err != nil {
-			return claim{}, err
-		}
 		if queued == nil || queued.ctx.Err() != nil {
 			if queued, err = s.enqueue(ctx, task.Stage, data); err != nil {
 				return claim{}, err
@@ -92,7 +92,7 @@ func (s *Session) awaitClaim(ctx context.Context, task Task) (claim, error) {
 		case <-queued.ctx.Done():
 		case <-time.After(beat): // to notice that no worker is left
 		}
-		if err := s.ctx.Err(); err != nil {
+		if _, err := s.Workers(ctx, task.Stage); err != nil {
 			return claim{}, err
 		}
 	}
@@ -126,17 +126,6 @@ func (s *Session) withdraw(stage string, number int, claims chan claim) {
 		close(c.done)
 	default:
 	}
-}
-
-func (s *Session) enqueue(ctx context.Context, stage string, ticket []byte) (queued *generation, err error) {
-	err = s.queue.use(ctx, func(g *generation) error {
-		ctx, cancel := context.WithTimeout(ctx, 2*brokerTimeout)
-		defer cancel()
-		queued = g
-		_, err := s.broker.js.Publish(ctx, ticketSubject(g.name, stage), ticket)
-		return err
-	})
-	return queued, err
 }
 
 // claim hands a ticket's task to the caller, and returns when that is over.
@@ -189,40 +178,4 @@ func parseTask(data []byte) (task Task, err error) {
 	err = json.Unmarshal(data[end:], &task)
 	task.Payload = data[:end:end]
 	return task, err
-}
-
-func (s *Session) createQueue(ctx context.Context, name string) (string, error) {
-	config := jetstream.StreamConfig{
-		Name:      name,
-		Subjects:  []string{ticketSubject(name, "*")},
-		Retention: jetstream.WorkQueuePolicy,
-	}
-	if s.broker.embedded != nil {
-		config.Storage = jetstream.MemoryStorage // an external account may have no memory quota
-	}
-	_, err := s.broker.js.CreateStream(ctx, config)
-	return name, err
-}
-
-// checkQueue discards the queue if tickets have waited a while and it does not
-// hold them. Their tasks then queue again.
-func (s *Session) checkQueue() {
-	s.mu.Lock()
-	if s.quiet++; len(s.waiting) == 0 {
-		s.quiet = 0
-	}
-	due := s.quiet > 0 && s.quiet%(patience/2) == 0
-	s.mu.Unlock()
-	g := s.queue.live()
-	if !due || g == nil {
-		return
-	}
-	ctx, cancel := context.WithTimeout(s.ctx, brokerTimeout)
-	defer cancel()
-	stream, err := s.broker.js.Stream(ctx, g.stream)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.quiet > 0 && (err != nil || stream.CachedInfo().State.Msgs == 0) {
-		g.discard()
-	}
 }
