@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path"
+	"strings"
 	"time"
 )
 
@@ -105,10 +106,13 @@ func get(ctx context.Context, location string) (*http.Response, error) {
 	return response, nil
 }
 
-// withoutURL drops the full URL that net/http puts in its errors.
+// withoutURL drops the full URLs that net/http puts in its errors.
 func withoutURL(err error) error {
 	if urlErr, ok := errors.AsType[*url.Error](err); ok {
-		return urlErr.Err
+		err = urlErr.Err
+	}
+	if strings.Contains(err.Error(), "Location header") { // this error has no type, and quotes the address
+		return errors.New("the server redirected to an invalid address")
 	}
 	return err
 }

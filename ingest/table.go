@@ -87,13 +87,23 @@ func isHeading(cells, typical []string) bool {
 		return true
 	case cells[0] == "" && typical[0] != "":
 		return countsUp(cells[1:])
+	case !looksNumeric(cells[0]):
+		cells = cells[1:]
+	case cells[0] != "0":
+		return false
 	}
+	// Among whole numbers, a row that counts up may well be data.
 	return len(cells) > 2 && countsUp(cells) && strings.ContainsAny(strings.Join(typical, ""), marks)
 }
 
+// countsUp says whether the cells number themselves, from 0 or from 1.
 func countsUp(cells []string) bool {
+	first := 0
+	if cells[0] == "1" {
+		first = 1
+	}
 	for i, cell := range cells {
-		if cell != strconv.Itoa(i) {
+		if cell != strconv.Itoa(first+i) {
 			return false
 		}
 	}

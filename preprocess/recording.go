@@ -15,10 +15,17 @@ func Spectrum(size, hop int) dsp.Spectrogram {
 
 // FittedHop is the hop at which a recording fills the fewest size×size frames
 // with windows that overlap by half or more, and the number of those frames.
+// Less than a window of the recording's end is left out.
 func FittedHop(samples, size int) (hop, frames int) {
 	travel := max(samples-2*size, 0) // of the window, from its first place to its last
 	frames = ceilDiv(travel/size+1, size)
-	return max(travel/max(frames*size-1, 1), 1), frames
+	steps := max(frames*size-1, 1)
+	hop = max(travel/steps, 1)
+	if travel-hop*steps >= 2*size { // rounding down adds up over many frames
+		hop++
+		frames = ceilDiv(travel/hop+1, size)
+	}
+	return hop, frames
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

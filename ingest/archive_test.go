@@ -1,0 +1,123 @@
+package ingest
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
+)
+
+type member struct {
+	name    string
+	content []byte
+}
+
+func tarOf(members ...member) []byte {
+	var file bytes.Buffer
+	w := tar.NewWriter(&file)
+	for _, m := range members {
+		check(w.WriteHeader(&tar.Header{Name: m.name, Size: int64(len(m.content)), Format: tar.FormatGNU}))
+		must(w.Write(m.content))
+	}
+	check(w.Close())
+	return file.Bytes()
+}
+
+func zipOf(members ...member) []byte {
+	var file bytes.Buffer
+	w := zip.NewWriter(&file)
+	for _, m := range members {
+		must(must(w.Create(m.name)).Write(m.content))
+	}
+	check(w.Close())
+	return file.Bytes()
+}
+
+func compressed(format string, data []byte) []byte {
+	var file bytes.Buffer
+	var w io.WriteCloser = gzip.NewWriter(&file)
+	switch format {
+	case "xz":
+		w = must(xz.NewWriter(&file))
+	case "zstd":
+		w = must(zstd.NewWriter(&file))
+	}
+	must(w.Write(data))
+	check(w.Close())
+	return file.Bytes()
+}
+
+func archiveSource(t *testing.T, data []byte) Source {
+	t.Helper()
+	return Source{Location: writeFile(t.TempDir(), "data.bin", data)}
+}
+
+func TestArchivesOfEveryKindGiveTidyNames(t *testing.T) {
+	members := []member{
+		{"./set/", nil}, {"./set/a.txt", []byte("first")}, {"set/a.txt", []byte("second")}, {`set\win\b`, nil},
+		{"../../escape", nil}, {"/absolute", nil}, {"caf\xe9", nil}, {"__MACOSX/set/._a.txt", nil},
+		{"signal.npy", NPYHeader(5)}, {"stack.npy", sample("u1.npy")},
+	}
+	plain := tarOf(members...)
+	for kind, data := range map[string][]byte{
+		"zip": zipOf(members...), "tar": plain,
+		"gzip": compressed("gzip", plain), "xz": compressed("xz", plain), "zstd": compressed("zstd", plain),
+	} {
+		w := expectNames(t, archiveSource(t, data),
+			"set/a.txt", "set/a (2).txt", "set/win/b", "escape", "absolute", "caf%E9", "signal.npy", "stack.npy#0000", "stack.npy#0001")
+		if string(w.contents["set/a (2).txt"]) != "second" || !bytes.Equal(w.contents["signal.npy"], NPYHeader(5)) {
+			t.Errorf("%s: got %q", kind, w.contents)
+		}
+	}
+	expectNames(t, archiveSource(t, sample("folder.tar.bz2")), "set/u1.npy#0000", "set/u1.npy#0001")
+}
+
+func TestArchivesCutShortFailTheWalk(t *testing.T) {
+	members := []member{{"a", sample("rgb.bmp")}, {"b", sample("rgb.bmp")}}
+	plain, zipped := tarOf(members...), zipOf(members...)
+	gzipped := compressed("gzip", plain)
+	for name, data := range map[string][]byte{
+		"in a member": plain[:600], "between members": plain[:1024], "in a header": plain[:1100],
+		"gzip": gzipped[:len(gzipped)/2], "gzip's trailer": gzipped[:len(gzipped)-3], "zip": zipped[:len(zipped)-30],
+	} {
+		_, err := walk(t, archiveSource(t, data))
+		expectError(t, name, err, "cut short")
+	}
+}
+
+func TestArchivesThatExpandTooFarAreRefusedUnread(t *testing.T) {
+	var zipped, tarred bytes.Buffer
+	w := zip.NewWriter(&zipped)
+	must(w.CreateRaw(&zip.FileHeader{Name: "big", UncompressedSize64: 1 << 40}))
+	check(w.Close())
+	check(tar.NewWriter(&tarred).WriteHeader(&tar.Header{Name: "big", Size: 1 << 40}))
+	for _, data := range [][]byte{zipped.Bytes(), compressed("gzip", tarred.Bytes())} {
+		if got, err := walk(t, archiveSource(t, data)); !errors.Is(err, ErrTooLarge) || len(got.names) > 0 {
+			t.Errorf("visited %q, %v", got.names, err)
+		}
+	}
+}
+
+func TestLinksInAnArchiveAreNotFollowed(t *testing.T) {
+	var file bytes.Buffer
+	w := tar.NewWriter(&file)
+	outside := writeFile(t.TempDir(), "outside", []byte("private"))
+	check(w.WriteHeader(&tar.Header{Name: "soft", Typeflag: tar.TypeSymlink, Linkname: outside}))
+	check(w.WriteHeader(&tar.Header{Name: "hard", Typeflag: tar.TypeLink, Linkname: outside}))
+	check(w.Close())
+	for name, err := range expectNames(t, archiveSource(t, file.Bytes()), "soft", "hard").failures {
+		expectError(t, name, err, "not followed")
+	}
+}
+
+func TestCompressedFileThatIsNoArchive(t *testing.T) {
+	_, err := walk(t, archiveSource(t, compressed("gzip", []byte(strings.Repeat("0.5\n", 500)))))
+	expectError(t, "gzipped table", err, "not a tar archive")
+}

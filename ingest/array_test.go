@@ -1,0 +1,105 @@
+package ingest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/chirpline/chirpline/matrix"
+)
+
+func counting(n int) []float32 {
+	values := make([]float32, n)
+	for i := range values {
+		values[i] = float32(i)
+	}
+	return values
+}
+
+func npyFile(descr, fortran, shape, data string) []byte {
+	header := fmt.Sprintf("{'descr': %s, 'fortran_order': %s, 'shape': %s}\n", descr, fortran, shape)
+	return fmt.Appendf(nil, "\x93NUMPY\x01\x00%c\x00%s%s", len(header), header, data)
+}
+
+func TestArraysOfEveryTypeAndOrder(t *testing.T) {
+	for name, data := range samples(t, "*.npy") {
+		array, err := ReadArray(bytes.NewReader(data))
+		if err != nil || !slices.Equal(array.Shape, []int{2, 3, 4}) {
+			t.Errorf("%s: shape %v, %v", name, array.Shape, err)
+			continue
+		}
+		expectClose(t, name, array.Data, counting(24), 0)
+		if _, err := ReadArray(bytes.NewReader(data[:len(data)-1])); !errors.Is(err, ErrCutShort) {
+			t.Errorf("%s cut short: %v", name, err)
+		}
+		if _, err := OpenMatrices(bytes.NewReader(data), int64(len(data)-1)); !errors.Is(err, ErrCutShort) {
+			t.Errorf("%s cut short, by columns: %v", name, err)
+		}
+		stack := must(OpenMatrices(bytes.NewReader(data), int64(len(data))))
+		expectClose(t, name+" by columns", must(stack.Columns(1, 1, 3)).Data, []float32{13, 14, 17, 18, 21, 22}, 0)
+	}
+}
+
+func TestSignsAndSmallNumbers(t *testing.T) {
+	for descr, c := range map[string]struct {
+		data string
+		want []float32
+	}{
+		"'|b1'": {"\x01\x00", []float32{1, 0}},
+		"'|i1'": {"\xff\x80", []float32{-1, -128}},
+		"'>u2'": {"\xff\xff\x01\x00", []float32{65535, 256}},
+		"'<f2'": {"\x00\xc1\x01\x00", []float32{-2.5, 0x1p-24}},
+	} {
+		expectClose(t, descr, must(ReadArray(bytes.NewReader(npyFile(descr, "False", "(2L,)", c.data)))).Data, c.want, 0)
+	}
+}
+
+func TestColumnsOfAMatrixInAnyForm(t *testing.T) {
+	for name, data := range map[string][]byte{
+		"C order":       EncodeMatrix(matrix.From(2, 3, counting(6))),
+		"Fortran order": npyFile("'|u1'", "True", "(2, 3)", "\x00\x03\x01\x04\x02\x05"),
+		"table":         []byte("0;1;2\n3;4;5\n"),
+	} {
+		m := must(OpenMatrices(bytes.NewReader(data), int64(len(data))))
+		if m.Count != 1 || m.Rows != 2 || m.Cols != 3 || m.Stacked {
+			t.Errorf("%s: %d of %d×%d", name, m.Count, m.Rows, m.Cols)
+		}
+		expectClose(t, name, must(m.Columns(0, 1, 3)).Data, []float32{1, 2, 4, 5}, 0)
+		_, err := m.Columns(0, 2, 4)
+		expectError(t, name, err, "no columns")
+	}
+}
+
+func TestBadArraysNameTheirFault(t *testing.T) {
+	quadOne := string(make([]byte, 14)) + "\xff\x3f"
+	for text, data := range map[string][]byte{
+		"complex":      npyFile("'<c8'", "False", "(1,)", "12345678"),
+		"objects":      npyFile("'|O'", "False", "(1,)", ""),
+		"records":      npyFile("[('a', '<f4')]", "False", "(1,)", ""),
+		"empty":        npyFile("'<f4'", "False", "(0, 3)", ""),
+		"damaged":      npyFile("'<f4'", "False", "(-1,)", ""),
+		"too large":    npyFile("'<f4'", "False", "(100000, 100000)", ""),
+		"the limit":    npyFile("'<f4'", "False", "(4294967296, 4294967296)", ""),
+		"NaN":          npyFile("'<f2'", "False", "(1,)", "\x00\x7e"),
+		"beyond":       npyFile("'<f16'", "False", "(1,)", quadOne),
+		"colour image": npyFile("'|u1'", "False", "(8, 8, 3)", string(make([]byte, 192))),
+		"shape ()":     npyFile("'|u1'", "False", "()", "1"),
+	} {
+		_, err := Decode(data, 0)
+		expectError(t, text, err, text)
+	}
+}
+
+func TestArraysAreToldApartByHowDarkTheyAre(t *testing.T) {
+	for i := range 10 {
+		tones := must(frameOf(recipe{"sinusoids", 1, i}.bytes(), 64))
+		if !must(Decode(EncodeMatrix(matrix.From(64, 64, tones)), 0)).IsSpectrogram() {
+			t.Errorf("spectrogram %d was taken for a picture", i)
+		}
+		if must(Decode(EncodeMatrix(Leaves(64, 1, i)), 0)).IsSpectrogram() {
+			t.Errorf("picture %d was taken for a spectrogram", i)
+		}
+	}
+}

@@ -1,0 +1,94 @@
+package ingest
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"image"
+	"image/jpeg"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestImagesAgreeWithPillow(t *testing.T) {
+	for name, want := range expected().Images {
+		tolerance := 5e-5
+		switch {
+		case strings.HasPrefix(name, "gray16"):
+			tolerance = 1e-6
+		case strings.HasSuffix(name, ".jpg"), strings.HasPrefix(name, "lossy"):
+			tolerance = 1.5 / 255 // decoders round differently
+		}
+		got, err := frameOf(sample(name), 8)
+		if err != nil {
+			t.Errorf("%s: %v", name, err)
+			continue
+		}
+		expectClose(t, name, got, want, tolerance)
+	}
+}
+
+func TestOrientationIsFoundBehindOtherMetadata(t *testing.T) {
+	plain := sample("turned6.jpg")
+	withXMP := slices.Concat(plain[:2], []byte("\xff\xe1\x00\x06http\xff"), plain[2:])
+	expectClose(t, "after XMP", must(frameOf(withXMP, 8)), must(frameOf(plain, 8)), 0)
+}
+
+func TestImagesCutShortAreRefused(t *testing.T) {
+	for name, data := range samples(t, "*.jpg", "*.png", "*.gif", "*.bmp", "*.tiff", "loss*.webp") {
+		if _, err := Decode(data[:len(data)*3/4], 0); err == nil || Stray(name, err) {
+			t.Errorf("%s cut short: %v", name, err)
+		}
+	}
+}
+
+func TestHugeImageIsRefusedFromItsHeader(t *testing.T) {
+	data := sample("rgb.bmp")
+	binary.LittleEndian.PutUint32(data[18:], 100_000)
+	binary.LittleEndian.PutUint32(data[22:], 100_000)
+	if _, err := Decode(data, 0); !errors.Is(err, ErrTooLarge) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestStraysAreToldFromDamagedItems(t *testing.T) {
+	for _, c := range []struct {
+		name, content string
+		stray         bool
+	}{
+		{"RENAME2", "#!/usr/bin/perl\n$i = 1;\nforeach $f (@ARGV) { rename $f, $i++ }\n", true},
+		{"README.txt", "BMW photographs, taken in 2024\n", true},
+		{"labels.csv", "file,label\n" + strings.Repeat("a.jpg,1\n", 100), true},
+		{"boxes.txt", strings.Repeat("0 0.5 0.5 0.2 0.1\n", 20), true},
+		{"meta.json", "{\n\"a\": [\n1,\n2\n]\n}\n", true},
+		{"empty.JPG", "", false},
+		{"page.jpg", "<html>Not found</html>", false},
+		{"song.mp3", "ID3\x03\x00\x00\x00\x00\x00\x00\xff\xfb\x90\x00", false},
+		{"signal.csv", "0.1\n0.2\noops\n0.3\n", false},
+	} {
+		if _, err := Decode([]byte(c.content), 0); err == nil || Stray(c.name, err) != c.stray {
+			t.Errorf("%s: error %v, want stray = %v", c.name, err, c.stray)
+		}
+	}
+}
+
+// BenchmarkJPEG compares making a frame of a typical photograph with only decoding it.
+func BenchmarkJPEG(b *testing.B) {
+	photo := image.NewYCbCr(image.Rect(0, 0, 500, 375), image.YCbCrSubsampleRatio420)
+	for i, v := range Leaves(500, 1, 0).Data[:len(photo.Y)] {
+		photo.Y[i] = uint8(255 * v)
+	}
+	var file bytes.Buffer
+	check(jpeg.Encode(&file, photo, &jpeg.Options{Quality: 85}))
+	b.Run("bare", func(b *testing.B) {
+		for b.Loop() {
+			must(jpeg.Decode(bytes.NewReader(file.Bytes())))
+		}
+	})
+	b.Run("frame", func(b *testing.B) {
+		for b.Loop() {
+			must(frameOf(file.Bytes(), 128))
+		}
+	})
+}

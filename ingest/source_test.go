@@ -1,0 +1,136 @@
+package ingest
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/chirpline/chirpline/matrix"
+)
+
+// walked is what a walk gave: the names in order, and each one's content or error.
+type walked struct {
+	names    []string
+	contents map[string][]byte
+	failures map[string]error
+}
+
+func walk(t *testing.T, s Source) (walked, error) {
+	t.Helper()
+	w := walked{contents: map[string][]byte{}, failures: map[string]error{}}
+	err := s.Walk(t.Context(), func(e Entry) error {
+		w.names = append(w.names, e.Name)
+		w.contents[e.Name], w.failures[e.Name] = e.Bytes()
+		return nil
+	})
+	return w, err
+}
+
+func expectNames(t *testing.T, s Source, want ...string) walked {
+	t.Helper()
+	w, err := walk(t, s)
+	if err != nil || !slices.Equal(w.names, want) {
+		t.Fatalf("%s: got %q, %v; want %q", s, w.names, err, want)
+	}
+	return w
+}
+
+func TestFolderLeavesOutJunkAndItsOwnOutput(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{
+		"猫 photos/a b.JPG", "dog/deep/er/x", "out/runs/picture.png", "labels.csv",
+		".DS_Store", "dog/._x", "dog/Thumbs.db", "__MACOSX/dog/x", ".git/config",
+	} {
+		writeFile(dir, name, []byte(name))
+	}
+	source := Source{Location: dir, Labels: filepath.Join(dir, "labels.csv"), Exclude: []string{filepath.Join(dir, "out"), "missing"}}
+	for name, content := range expectNames(t, source, "dog/deep/er/x", "猫 photos/a b.JPG").contents {
+		if string(content) != name {
+			t.Errorf("%s holds %q", name, content)
+		}
+	}
+}
+
+func TestFolderFollowsLinksButNotLoops(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"train/real/a", "pool/b", "test/held-out"} {
+		writeFile(dir, name, []byte(name))
+	}
+	for link, target := range map[string]string{
+		"train/alias": "real", "train/real/loop": "..", "train/up": "..", "train/self": "self", "train/gone.jpg": "nowhere",
+		"train/pool1": "../pool", "train/pool2": "../pool", "pool/back": "../train", "train/file": "../pool/b", "entrance": "train",
+	} {
+		if err := os.Symlink(filepath.FromSlash(target), filepath.Join(dir, filepath.FromSlash(link))); err != nil {
+			t.Skipf("no symbolic links here: %v", err)
+		}
+	}
+	w := expectNames(t, Source{Location: filepath.Join(dir, "entrance")}, "file", "gone.jpg", "pool1/b", "real/a", "self")
+	expectError(t, "broken link", w.failures["gone.jpg"], "leads nowhere")
+	if !Stray("self", w.failures["self"]) || string(w.contents["file"]) != "pool/b" {
+		t.Errorf("got %q and %v", w.contents, w.failures)
+	}
+}
+
+func TestStacksGiveAnEntryForEachFrame(t *testing.T) {
+	dir := t.TempDir()
+	for name, data := range samples(t, "*.npy") {
+		w := expectNames(t, Source{Location: writeFile(dir, "stack", data)}, "stack#0000", "stack#0001")
+		if !bytes.Equal(w.contents["stack#0001"], EncodeMatrix(matrix.From(3, 4, counting(24)[12:]))) {
+			t.Errorf("%s: the second frame differs", name)
+		}
+		_, err := walk(t, Source{Location: writeFile(dir, "stack", data[:len(data)-1])})
+		expectError(t, name, err, "cut short")
+	}
+}
+
+func TestNaNSpoilsOnlyItsOwnFrame(t *testing.T) {
+	const side = 200 // more than one read
+	frames, dir := matrix.New(2*side, side), t.TempDir()
+	frames.Data[0], frames.Data[side*side] = float32(math.NaN()), 7
+	writeFile(dir, "a.NPY", append(NPYHeader(2, side, side), EncodeMatrix(frames)[len(NPYHeader(2*side, side)):]...))
+	w := expectNames(t, Source{Location: dir}, "a.NPY#0000", "a.NPY#0001")
+	expectError(t, "first frame", w.failures["a.NPY#0000"], "NaN")
+	if !bytes.Equal(w.contents["a.NPY#0001"], EncodeMatrix(frames.Slice(side, 2*side, 0, side))) {
+		t.Error("the second frame differs")
+	}
+}
+
+func TestWalkStopsWhenAsked(t *testing.T) {
+	source, stop := Source{Location: "builtin:leaves"}, errors.New("enough")
+	if err := source.Walk(t.Context(), func(Entry) error { return stop }); err != stop { //nolint:errorlint // it must not be wrapped
+		t.Errorf("got %v", err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	visits := 0
+	if err := source.Walk(ctx, func(Entry) error { visits++; cancel(); return nil }); !errors.Is(err, context.Canceled) || visits != 1 {
+		t.Errorf("%d visits, %v", visits, err)
+	}
+}
+
+func TestBadSourcesNameTheirFault(t *testing.T) {
+	dir := t.TempDir()
+	const md5OfNothing = "MD5: D41D8CD98F00B204E9800998ECF8427E"
+	for text, source := range map[string]Source{
+		"builtin:leaves":        {Location: "builtin:leafs"},
+		"missing-folder":        {Location: filepath.Join(dir, "missing-folder")},
+		"needs a checksum":      {Location: "http://127.0.0.1/a.tar"},
+		"http or https":         {Location: "ftp://127.0.0.1/a.tar", Checksum: md5OfNothing},
+		"hexadecimal":           {Location: dir, Checksum: "sha256:abc"},
+		"folder cannot have":    {Location: dir, Checksum: md5OfNothing},
+		"not the stated d41d8c": {Location: writeFile(dir, "a", []byte("a")), Checksum: md5OfNothing},
+	} {
+		_, err := walk(t, source)
+		expectError(t, text, err, text)
+	}
+}
+
+func TestOversizedFileIsRefusedUnread(t *testing.T) {
+	if _, err := streamEntry("big", MaxFileBytes+1, Entry{}.ModTime, zeros{}).Bytes(); !errors.Is(err, ErrTooLarge) {
+		t.Errorf("got %v", err)
+	}
+}
