@@ -11,6 +11,7 @@ type ListingRow struct {
 	Stamp   []byte `arrow:"stamp"`   // digest of the file's size, times and identity; zeros if not to be trusted
 	Content []byte `arrow:"content"` // SHA-256 of the entry's bytes
 	Problem string `arrow:"problem"` // why they could not be read
+	Stray   bool   `arrow:"stray"`   // whether that is because the entry is no kind of item
 }
 
 // WriteListing streams the rows that walk gives to add.

@@ -96,13 +96,20 @@ func (s *Store) Close() error {
 	return errors.Join(os.RemoveAll(s.path("tmp")), s.lock.Unlock())
 }
 
-// Root is the output folder.
-func (s *Store) Root() string { return s.root }
-
 // Folders lists the output folder and, in case it is a source itself, all that
 // runs write within it.
 func (s *Store) Folders() []string {
 	return []string{s.root, s.path(), s.RunDir(""), s.LatestDir()}
+}
+
+// Owns reports whether dir is one of those that runs write in some output folder.
+func Owns(dir string) bool {
+	switch filepath.Base(dir) {
+	case "store", "runs", "latest":
+		_, err := os.Stat((&Store{root: filepath.Dir(dir)}).path("format.json"))
+		return err == nil
+	}
+	return false
 }
 
 // Scratch makes a folder that is removed on Close, or by the next run after a crash.

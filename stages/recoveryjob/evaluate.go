@@ -1,0 +1,150 @@
+package recoveryjob
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/chirpline/chirpline/evaluate"
+	"github.com/chirpline/chirpline/stages/config"
+	"github.com/chirpline/chirpline/stages/engine"
+)
+
+const (
+	// Slow methods cost hundreds of times what the network does. Unless
+	// evaluate.limit says otherwise, they get this many frames of a set.
+	validationLimit, testLimit = 8, 128
+	// keptFrames is the largest test set whose every recovery is kept. Of larger
+	// sets, and of the validation split, only the best, median and worst are.
+	keptFrames = 1000
+)
+
+func (j *job) methods() []string {
+	if methods := j.pipeline.Evaluate.Methods; len(methods) > 0 {
+		return methods
+	}
+	if j.settings.Spectrogram {
+		return []string{evaluate.Network, evaluate.NonNegativeL1, evaluate.SISTA, evaluate.Linear}
+	}
+	return []string{evaluate.Network, evaluate.Homotopy, evaluate.SISTA, evaluate.Linear}
+}
+
+func (j *job) evaluateReads() section {
+	return section{
+		"evaluate": config.Evaluate{Methods: j.methods(), Limit: j.pipeline.Evaluate.Limit},
+		"measure":  section{"noise": j.settings.Noise},
+	}
+}
+
+// scoring gathers what evaluation finds, set by set and method by method.
+type scoring struct {
+	rows       []evaluate.Row
+	recoveries []recovered
+}
+
+// evaluate scores every set by every method and writes the job's results.
+func (j *job) evaluate(ctx context.Context, t *trained) error {
+	var found scoring
+	var pending error
+	for _, s := range j.sets {
+		if err := j.evaluateSet(ctx, t, s, &found); errors.Is(err, engine.ErrPending) {
+			pending = err
+		} else if err != nil {
+			return err
+		}
+	}
+	if j.DryRun {
+		return pending
+	}
+	return j.writeResults(ctx, t, found)
+}
+
+func (j *job) evaluateSet(ctx context.Context, t *trained, s *set, found *scoring) (pending error) {
+	keepAll := s.name != ValidationSet && len(s.frames) <= keptFrames
+	var showcase *set
+	for _, method := range j.methods() {
+		part := j.limited(s, method)
+		index, err := j.score(ctx, t, method, part.frames, keepAll)
+		if errors.Is(err, engine.ErrPending) {
+			pending = err
+			continue
+		} else if err != nil {
+			return err
+		}
+		start := len(found.rows)
+		if err := found.addRows(part, method, index); err != nil {
+			return err
+		}
+		if !keepAll {
+			if showcase == nil {
+				best, median, worst := evaluate.Showcase(found.rows[start:])
+				showcase = part.pick([]int{best, median, worst})
+			}
+			part = showcase
+			index, err = j.score(ctx, t, method, part.frames, true)
+		}
+		if err == nil {
+			err = found.addRecoveries(part, method, index)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return pending
+}
+
+// limited is the part of a set that a method gets. It takes the lowest digests:
+// a fair sample, which a growing set seldom changes.
+func (j *job) limited(s *set, method string) *set {
+	limit := testLimit
+	if s.name == ValidationSet {
+		limit = validationLimit
+	}
+	if limit = cmp.Or(j.pipeline.Evaluate.Limit, limit); !evaluate.Slow(method) || len(s.frames) <= limit {
+		return s
+	}
+	order := make([]int, len(s.frames))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(byDigest(s.frames[a], s.frames[b]), a-b) })
+	return s.pick(order[:limit])
+}
+
+// pick returns the frames at the given positions, once each, in the set's order.
+func (s *set) pick(positions []int) *set {
+	slices.Sort(positions)
+	part := &set{name: s.name}
+	for _, i := range slices.Compact(positions) {
+		part.frames, part.names = append(part.frames, s.frames[i]), append(part.names, s.names[i])
+	}
+	return part
+}
+
+func (found *scoring) addRows(s *set, method string, index *engine.Index) error {
+	found.rows = slices.Grow(found.rows, len(s.frames))
+	for i, f := range s.frames {
+		result, err := index.Get(f.digest)
+		if err != nil {
+			return err
+		}
+		scores, err := parseScores(result.Note)
+		if err != nil {
+			return err
+		}
+		found.rows = append(found.rows, evaluate.Row{Set: s.name, Item: s.names[i].item, Label: s.names[i].label, Method: method, Scores: scores})
+	}
+	return nil
+}
+
+func (found *scoring) addRecoveries(s *set, method string, index *engine.Index) error {
+	for i, f := range s.frames {
+		result, err := index.Get(f.digest)
+		if err != nil {
+			return err
+		}
+		found.recoveries = append(found.recoveries, recovered{s.name, method, s.names[i], f, result.Matrices[0]})
+	}
+	return nil
+}

@@ -1,0 +1,94 @@
+package recoveryjob
+
+import (
+	"bytes"
+	"context"
+
+	"github.com/chirpline/chirpline/ingest"
+	"github.com/chirpline/chirpline/matrix"
+	"github.com/chirpline/chirpline/preprocess"
+	"github.com/chirpline/chirpline/stages/cluster"
+	"github.com/chirpline/chirpline/stages/engine"
+	"github.com/chirpline/chirpline/stages/store"
+)
+
+// measureBefore measures what training and evaluation will read. Training
+// reads no stored measurements if it varies the frames or adds noise.
+func (j *job) measureBefore(ctx context.Context) error {
+	groups := j.setFrames()
+	if !j.settings.MeasuresAgain() {
+		groups = append(groups, j.training, j.validation)
+	}
+	return j.measure(ctx, j.sensing, groups)
+}
+
+func (j *job) setFrames() (groups [][]frame) {
+	for _, s := range j.sets {
+		groups = append(groups, s.frames)
+	}
+	return groups
+}
+
+// measure notes in each frame where its measurements are. Noise is added where
+// they are used, so every noise level shares them.
+func (j *job) measure(ctx context.Context, sensing preprocess.Sensing, groups [][]frame) error {
+	settings := j.measureSettings()
+	settings.Noise = nil
+	reads := section{"seed": j.pipeline.Seed, "measure": settings}
+	return j.Stage(ctx, StageMeasure, reads, func(ctx context.Context) error {
+		matrices, err := j.Put(encodeSensing(sensing))
+		if err != nil {
+			return err
+		}
+		index, err := j.Index(engine.Transform{
+			Stage: StageMeasure, Kind: StageMeasure, Version: measureVersion, Settings: matrices, Inputs: []store.Hash{matrices},
+		})
+		if err != nil {
+			return err
+		}
+		if err := j.fillMeasurements(ctx, index, groups); err != nil {
+			return err
+		}
+		return eachFrame(groups, func(f *frame) error {
+			result, err := index.Get(f.digest)
+			if err == nil {
+				f.measured = placeOf(result.Matrices[0])
+			}
+			return err
+		})
+	})
+}
+
+func (j *job) fillMeasurements(ctx context.Context, index *engine.Index, groups [][]frame) error {
+	const packValues = 1 << 19
+	size := j.settings.Size
+	queue := index.Queue(ctx, min(max(packValues/(size*j.settings.Rows), 1), 1024), "frames")
+	return queue.Wait(addByPack(queue, groups, func(f *frame) engine.Item {
+		values := f.values.matrix(size, size)
+		return engine.Item{Key: f.digest, Value: values, Packs: []store.Hash{values.Pack}}
+	}))
+}
+
+func measureBatch(ctx context.Context, env cluster.Env, batch engine.Batch[store.Hash, engine.Matrix]) ([]engine.Output, error) {
+	data, err := env.Read(ctx, batch.Settings.String())
+	if err != nil {
+		return nil, err
+	}
+	array, err := ingest.ReadArray(bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	sensing, err := array.Matrices()
+	if err != nil {
+		return nil, err
+	}
+	outputs := make([]engine.Output, len(batch.Values))
+	for i, stored := range batch.Values {
+		values, err := engine.ReadMatrix(ctx, env, stored)
+		if err != nil {
+			return nil, err
+		}
+		outputs[i].Matrices = []*matrix.Dense{preprocess.Sensing(sensing).Measure(values)}
+	}
+	return outputs, nil
+}

@@ -1,0 +1,130 @@
+package recoveryjob
+
+import (
+	"context"
+	"errors"
+
+	"github.com/chirpline/chirpline/ingest"
+	"github.com/chirpline/chirpline/stages/cluster"
+	"github.com/chirpline/chirpline/stages/config"
+	"github.com/chirpline/chirpline/stages/engine"
+	"github.com/chirpline/chirpline/stages/sources"
+	"github.com/chirpline/chirpline/stages/store"
+)
+
+const (
+	defaultSize = 128
+	// builtinTestItems are few enough for the slow methods to score them all.
+	builtinTestItems = 12
+	// Spectrograms vary more than the generator's default number can show.
+	sinusoidsSource, sinusoidsForTraining = "builtin:sinusoids", 5000
+
+	kindImages, kindSpectrograms = "images", "spectrograms"
+	// spectrogramNote marks an item that is not a picture.
+	spectrogramNote = "s"
+)
+
+type preprocessSettings struct {
+	Size, Hop int
+	Rate      float64
+}
+
+// preprocessHandler goes from a file's bytes to its frames in one task, so
+// that a full-size decoded image is never stored or sent.
+func preprocessHandler() cluster.Handler {
+	return sources.Handler(func(_ context.Context, s preprocessSettings, data []byte) (output engine.Output, err error) {
+		item, err := ingest.Decode(data, s.Rate)
+		if err != nil {
+			return output, err
+		}
+		if item.IsSpectrogram() {
+			output.Note = spectrogramNote
+		}
+		output.Matrices, err = item.Frames(s.Size, s.Hop)
+		return output, err
+	})
+}
+
+// loadSources ingests and preprocesses every source. The test sets come before
+// training too, so that a mistake in one does not cost a night's work.
+func (j *job) loadSources(ctx context.Context) error {
+	in := j.pipeline.Ingest
+	j.Resolved("preprocess", section{"size": j.settings.Size})
+	reads := section{"preprocess": section{"size": j.settings.Size, "hop": j.pipeline.Preprocess.Hop}}
+	if err := errors.Join(j.Reads(sources.Stage, nil), j.Reads(StagePreprocess, reads)); err != nil {
+		return err
+	}
+	trainErr := j.loadTraining(ctx, in.Train)
+	if trainErr != nil && !errors.Is(trainErr, engine.ErrPending) {
+		return trainErr
+	}
+	for _, test := range in.Test {
+		if err := j.loadTest(ctx, test); errors.Is(err, engine.ErrPending) {
+			j.testsPending = true
+		} else if err != nil {
+			return err
+		}
+	}
+	return trainErr
+}
+
+func (j *job) loadTraining(ctx context.Context, source config.Source) error {
+	spec := sources.Spec{Name: "ingest.train", Source: source, Seed: j.pipeline.Seed}
+	if source.Location == sinusoidsSource {
+		spec.Count = sinusoidsForTraining
+	}
+	split := newSplit(j.pipeline.Preprocess.Validation)
+	spectrograms, err := j.load(ctx, spec, split.add)
+	if err != nil {
+		return err
+	}
+	j.settings.Spectrogram = spectrograms
+	kind := kindImages
+	if spectrograms {
+		kind = kindSpectrograms
+	}
+	j.Resolved("ingest", section{"train": section{"kind": kind}})
+	return j.takeSplit(split)
+}
+
+func (j *job) loadTest(ctx context.Context, test config.Set) error {
+	// A seed of its own makes a built-in test set a fresh draw.
+	seed, err := store.Key("test", j.pipeline.Seed, test.Name)
+	if err != nil {
+		return err
+	}
+	spec := sources.Spec{Name: "ingest.test." + test.Name, Source: test.Source, Seed: uniform(seed), Count: builtinTestItems}
+	s := &set{name: test.Name}
+	if _, err := j.load(ctx, spec, s.add); err != nil {
+		return err
+	}
+	j.sets = append(j.sets, s)
+	j.warnOfOverlap(s)
+	return nil
+}
+
+// load visits a source's items and reports whether they are spectrograms: as
+// the source says, or else as most of them look.
+func (j *job) load(ctx context.Context, spec sources.Spec, visit func(sources.Item)) (spectrograms bool, err error) {
+	const packValues = 1 << 19
+	size := j.settings.Size
+	spec.Unreadable, spec.Batch = j.pipeline.Ingest.Unreadable, min(max(packValues/(size*size), 1), 256)
+	items, err := sources.Load(ctx, j.Engine, spec, engine.Transform{
+		Stage: StagePreprocess, Kind: StagePreprocess, Version: preprocessVersion,
+		Settings: preprocessSettings{Size: size, Hop: j.pipeline.Preprocess.Hop, Rate: spec.Source.Rate},
+	})
+	if err != nil {
+		return false, err
+	}
+	votes := 0
+	err = items.Each(func(item sources.Item) error {
+		if item.Note == spectrogramNote {
+			votes++
+		}
+		visit(item)
+		return nil
+	})
+	spectrograms = spec.Source.Kind == kindSpectrograms || spec.Source.Kind == "" && 2*votes > items.Len()
+	j.Input(spec.Name, func(input *engine.Input) { input.Spectrogram = spectrograms })
+	return spectrograms, err
+}

@@ -1,0 +1,75 @@
+package recoveryjob
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/chirpline/chirpline/stages/engine"
+	"github.com/chirpline/chirpline/stages/sources"
+	"github.com/chirpline/chirpline/stages/store"
+)
+
+// ValidationSet names the validation split in the results.
+const ValidationSet = "validation"
+
+// standIns is how many training frames are validated on when no item is held out.
+const standIns = 256
+
+// uniform takes a hash's last bytes, which its place in hash order says nothing about.
+func uniform(h store.Hash) uint64 { return binary.BigEndian.Uint64(h[len(h)-8:]) }
+
+// split divides the training source by content alone, so that a new file moves
+// no other, and a picture falls on the same side whatever its name or format.
+type split struct {
+	share    float64
+	training []frame
+	held     *set
+}
+
+func newSplit(share float64) *split { return &split{share: share, held: &set{name: ValidationSet}} }
+
+// add keeps the frames of one recording together: they are too alike to validate each other.
+func (s *split) add(item sources.Item) {
+	if len(item.Matrices) == 0 {
+		return
+	}
+	// The greatest digest, as the first frame of many recordings is the same silence.
+	deciding := slices.MaxFunc(item.Matrices, func(a, b engine.Matrix) int { return a.Digest.Compare(b.Digest) })
+	if float64(uniform(deciding.Digest)>>11)/(1<<53) < s.share {
+		s.held.add(item)
+		return
+	}
+	for _, m := range item.Matrices {
+		s.training = append(s.training, frameOf(m))
+	}
+}
+
+func (j *job) takeSplit(s *split) error {
+	j.validation = distinct(slices.Clone(s.held.frames))
+	j.training = slices.DeleteFunc(distinct(s.training), func(f frame) bool { return contains(j.validation, f) })
+	switch {
+	case len(j.training) == 0:
+		return j.pipeline.Errorf("preprocess.validation",
+			"all %d frames of ingest.train fell in the validation split: add items, or lower this share (0 holds out none)", len(s.held.frames))
+	case len(j.validation) > 0:
+		j.sets = append(j.sets, s.held)
+		return nil
+	case s.share > 0:
+		j.Progress.Logger().Warn("no item fell in the validation split: the best model is chosen on training frames", "frames", len(j.training))
+	}
+	j.validation = slices.Clone(j.training[:min(len(j.training), standIns)])
+	return nil
+}
+
+func (j *job) warnOfOverlap(test *set) {
+	trained := 0
+	for _, f := range test.frames {
+		if contains(j.training, f) {
+			trained++
+		}
+	}
+	if trained > 0 {
+		j.Progress.Logger().Warn("a test set holds frames that are trained on, which flatters its scores",
+			"set", test.name, "trained", trained, "frames", len(test.frames))
+	}
+}
