@@ -26,10 +26,12 @@ func Table(rows []Row) string {
 	return text.String()
 }
 
-// itemLines gives the heading and a line for each of the first method's first items.
+// itemLines gives the heading and a line for each item shown.
 func itemLines(methods [][]Row) [][]string {
-	first := methods[0]
-	heading := []string{printable(first[0].Set) + ": SNR / PSNR, dB"}
+	heading := []string{"SNR / PSNR, dB"}
+	if set := methods[0][0].Set; set != "" {
+		heading[0] = printable(set) + ": " + heading[0]
+	}
 	for _, rows := range methods {
 		heading = append(heading, rows[0].Method)
 	}

@@ -7,12 +7,10 @@ import (
 	"github.com/chirpline/chirpline/evaluate"
 	"github.com/chirpline/chirpline/report"
 	"github.com/chirpline/chirpline/schema"
+	"github.com/chirpline/chirpline/stages/recoveryjob"
 )
 
-const (
-	validationSet = "validation"
-	medianRank    = "median"
-)
+const medianRank = "median"
 
 func (r *reader) readMetrics() error {
 	rows, _, err := schema.Metrics.ReadFile(r.path(schema.Metrics.Name))
@@ -49,8 +47,9 @@ func (r *reader) showcases() (wanted []report.Comparison) {
 	for _, set := range evaluate.BySet(r.run.Metrics) {
 		rows := evaluate.ByMethod(set)[0]
 		best, median, worst := evaluate.Showcase(rows)
+		spectrograms := r.record.Inputs[sourceOf(rows[0].Set)].Spectrogram
 		show := func(rank string, i int) {
-			wanted = append(wanted, report.Comparison{Set: rows[i].Set, Item: rows[i].Item, Rank: rank})
+			wanted = append(wanted, report.Comparison{Set: rows[i].Set, Item: rows[i].Item, Rank: rank, Spectrogram: spectrograms})
 		}
 		if best != median {
 			show("best", best)
@@ -63,10 +62,18 @@ func (r *reader) showcases() (wanted []report.Comparison) {
 	return wanted
 }
 
+// sourceOf returns the key in the pipeline file that a set comes from.
+func sourceOf(set string) string {
+	if set == recoveryjob.ValidationSet {
+		return "ingest.train"
+	}
+	return "ingest.test." + set
+}
+
 // typical picks the comparison for PictureName.
 func typical(comparisons []report.Comparison) (chosen report.Comparison, ok bool) {
 	for _, c := range comparisons {
-		if c.Rank == medianRank && (!ok || chosen.Set == validationSet) {
+		if c.Rank == medianRank && (!ok || chosen.Set == recoveryjob.ValidationSet) {
 			chosen, ok = c, true
 		}
 	}

@@ -36,7 +36,11 @@ func Write(ctx context.Context, dir string) error {
 		return err
 	}
 	r := reader{dir: dir, record: record}
-	for _, read := range []func() error{r.readRecord, r.readMetrics, r.readComparisons, r.readHistory, r.readSkipped} {
+	for _, read := range []func() error{
+		r.readRecord, r.readHistory, r.readSkipped,
+		r.readMetrics, r.readComparisons,
+		r.readAtoms, r.readFigures, r.readRouting, r.readConfusion,
+	} {
 		if err := cmp.Or(ctx.Err(), read()); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
@@ -53,6 +57,7 @@ func Write(ctx context.Context, dir string) error {
 type reader struct {
 	dir    string
 	record engine.Record
+	method string // that split the dictionary
 	run    report.Run
 }
 

@@ -1,0 +1,117 @@
+package reportjob
+
+import (
+	"bytes"
+	"encoding/json"
+	"image/png"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/chirpline/chirpline/matrix"
+	"github.com/chirpline/chirpline/schema"
+	"github.com/chirpline/chirpline/stages/engine"
+)
+
+// folder is a run's folder under construction.
+type folder struct {
+	*testing.T
+	dir string
+}
+
+func newFolder(t *testing.T) folder {
+	t.Helper()
+	f := folder{t, t.TempDir()}
+	f.file(engine.RecordName)(json.Marshal(engine.Record{
+		Format: 1, ID: "run-1", Seconds: map[string]float64{"train": 12.5},
+		Inputs: map[string]engine.Input{"ingest.test.tones": {Spectrogram: true}},
+	}))
+	return f
+}
+
+// file returns a function that stores what a marshaller returns.
+func (f folder) file(name string) func([]byte, error) {
+	return func(data []byte, err error) {
+		f.Helper()
+		if err == nil {
+			err = os.WriteFile(filepath.Join(f.dir, name), data, 0o666)
+		}
+		if err != nil {
+			f.Fatal(err)
+		}
+	}
+}
+
+// expect writes the report and looks for the phrases, in order, in its text.
+func (f folder) expect(phrases ...string) {
+	f.Helper()
+	if err := Write(f.Context(), f.dir); err != nil {
+		f.Fatal(err)
+	}
+	page, err := os.ReadFile(filepath.Join(f.dir, PageName))
+	if err != nil {
+		f.Fatal(err)
+	}
+	text := strings.Join(strings.Fields(regexp.MustCompile(`(?s)<style>.*</style>|<[^>]*>`).ReplaceAllString(string(page), " ")), " ")
+	rest := text
+	for _, phrase := range phrases {
+		var found bool
+		if _, rest, found = strings.Cut(rest, phrase); !found {
+			f.Fatalf("%q is missing or out of order in: %s", phrase, text)
+		}
+	}
+}
+
+func TestRecoveryJobAlone(t *testing.T) {
+	f, frame := newFolder(t), schema.TensorOf(matrix.Identity(8))
+	var metrics []schema.MetricRow
+	var reconstructions []schema.ReconstructionRow
+	for _, set := range []string{"validation", "tones"} {
+		for item, psnr := range map[string]float64{"a": 20, "b": 50, "c": 10, "d": 40, "e": 30} {
+			metrics = append(metrics, schema.MetricRow{Set: set, Item: item, Method: "sista-rnn", PSNR: psnr})
+			reconstructions = append(reconstructions, schema.ReconstructionRow{Set: set, Item: item, Method: "sista-rnn", Original: frame, Recovered: frame})
+		}
+	}
+	f.file("metrics.arrow")(schema.Metrics.Marshal(nil, metrics...))
+	f.file("reconstructions.arrow")(schema.Reconstructions.Marshal(nil, reconstructions...))
+	f.file("history.arrow")(schema.History.Marshal(nil, schema.HistoryRow{Stage: "train", Series: "validation", Metric: "loss", Value: 1}))
+	f.file("skipped.arrow")(schema.Skipped.Marshal(nil, schema.SkippedRow{Item: "torn.jpg", Reason: "cut short"}))
+	f.expect("run-1", "sista-rnn 30.00 –", "validation, best: b", "row (pixels)", "validation, median: e", "validation, worst: c",
+		"tones, best: b", "frequency (bins)", "Network training", "torn.jpg cut short", "train 12.50")
+	picture, err := os.ReadFile(filepath.Join(f.dir, PictureName))
+	if err == nil {
+		_, err = png.Decode(bytes.NewReader(picture))
+	}
+	if err != nil {
+		t.Error(err)
+	}
+}
+
+func TestFeatureJobAlone(t *testing.T) {
+	f := newFolder(t)
+	figure := func(group, method, name string) schema.Figure {
+		return schema.Figure{Group: group, Method: method, Name: name, Values: matrix.Identity(2), ColumnSeconds: 1, RowHertz: []float64{0, 1}}
+	}
+	f.file("figures.arrow")(schema.MarshalFigures([]schema.Figure{
+		figure(schema.ExamplesGroup, "", "owl"), figure("owl,bat", "", schema.SignalFigure), figure("owl,bat", "usage", "common"),
+	}))
+	f.file("features.arrow")(schema.Features.Marshal(nil,
+		schema.FeatureRow{Set: "train", Label: "owl", Predicted: "owl"},
+		schema.FeatureRow{Set: "test", Label: "owl", Predicted: "owl"},
+		schema.FeatureRow{Set: "test", Label: "owl"}))
+	f.file("routing.arrow")(schema.Routing.Marshal(nil,
+		schema.RoutingRow{Experiment: "owl,bat", Method: "usage", Share: 0.9, Correct: true, Error: 0.125},
+		schema.RoutingRow{Experiment: "owl,bat", Method: "usage", Share: 0.1, Error: 0.125},
+		schema.RoutingRow{Experiment: "owl,bat", Method: "usage", Share: 0.7, Correct: true, Error: 0.125}))
+	f.expect("2 test recordings: 50%", "(silence) owl", "owl 1 1", "Classes", "owl", "owl,bat usage 0.800 0.125", "signal", "“usage” common")
+}
+
+func TestDamagedResultIsNamed(t *testing.T) {
+	f := newFolder(t)
+	f.file("metrics.arrow")([]byte("not a table"), nil)
+	if err := Write(t.Context(), f.dir); err == nil || !strings.Contains(err.Error(), "metrics.arrow") {
+		t.Error(err)
+	}
+}
