@@ -1,0 +1,87 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+
+	"github.com/chirpline/chirpline/ingest"
+	"github.com/chirpline/chirpline/matrix"
+	"github.com/chirpline/chirpline/preprocess"
+	"github.com/chirpline/chirpline/recovery/lasso"
+)
+
+const (
+	homotopyFrames = 2
+	// sameSolution bounds the relative distance between the two sides' frames.
+	// LARS may stop anywhere within 10⁻⁷ of its penalty, a small number itself.
+	sameSolution = 0.01
+)
+
+func homotopyRow() row {
+	return row{
+		name: "homotopy", work: "a frame by streaming ℓ1 on one thread, first column given, no reweighting",
+		peer: "scikit-learn", goal: goal{ratio: 30}, round: homotopyRound,
+	}
+}
+
+func homotopyRound(ctx context.Context, l *lab) (out sample, err error) {
+	framesPath, sensingPath := filepath.Join(l.data, "frames", "sinusoids.npy"), filepath.Join(l.data, "frames", "sensing.npy")
+	frames, err := readMatrices(framesPath)
+	if err != nil {
+		return out, err
+	}
+	sensing, err := readMatrices(sensingPath)
+	if err != nil {
+		return out, err
+	}
+	frames = frames[:min(len(frames), homotopyFrames)]
+	ours, seconds, err := timeHomotopy(ctx, sensing, frames)
+	if err != nil {
+		return out, err
+	}
+	solutionsPath := filepath.Join(l.scratch, "solutions.npy")
+	report, err := l.peer(ctx, "homotopy.py", framesPath, sensingPath, len(frames), solutionsPath)
+	if err != nil {
+		return out, err
+	}
+	theirs, err := readMatrices(solutionsPath)
+	if err != nil {
+		return out, err
+	}
+	var distance float64
+	for i, frame := range ours {
+		matrix.Axpy(frame.Data, -1, theirs[i].Data)
+		distance = max(distance, math.Sqrt(frame.Energy()/theirs[i].Energy()))
+	}
+	note := fmt.Sprintf("the solutions differ by %.1e of their norm", distance)
+	return sample{ours: seconds, peer: report.Seconds, note: note, worse: !(distance <= sameSolution)}, nil
+}
+
+func timeHomotopy(ctx context.Context, sensing preprocess.Sensing, frames []*matrix.Dense) (recovered []*matrix.Dense, seconds float64, err error) {
+	solver := lasso.NewHomotopy(sensing, lasso.Options{Threads: 1})
+	seconds, err = medianSeconds(func() (err error) {
+		measured := make([]*matrix.Dense, len(frames))
+		for i, frame := range frames {
+			measured[i] = sensing.Measure(frame)
+		}
+		recovered, err = solver.RecoverWithOracle(ctx, measured, frames)
+		return err
+	})
+	return recovered, seconds / float64(len(frames)), err
+}
+
+func readMatrices(path string) ([]*matrix.Dense, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	array, err := ingest.ReadArray(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return array.Matrices()
+}

@@ -1,0 +1,99 @@
+// Bench times Chirpline beside its peers, in alternation, and prints the ratios,
+// the targets and the share of the machine's measured FMA peak.
+//
+//	go run ./bench [-rows PATTERN] [-rounds N] [-list]
+//
+// CHIRPLINE_DATA names the folder of public data, and CHIRPLINE_PYTHON an
+// interpreter with numpy, scipy, scikit-learn, PyWavelets, Pillow and JAX. Run
+// nothing else meanwhile, and compare only figures of one run.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"regexp"
+	"runtime"
+	"slices"
+
+	"github.com/chirpline/chirpline/matrix"
+)
+
+func main() {
+	pattern := flag.String("rows", "", "regular expression for the rows' whole names, such as 'train.*|homotopy' (default: all but the long ones)")
+	rounds := flag.Int("rounds", 1, "times to alternate between Chirpline and the peer; the table gives medians")
+	list := flag.Bool("list", false, "list the rows and stop")
+	flag.Parse()
+	rows, err := choose(allRows(), *pattern)
+	switch {
+	case err == nil && (*rounds < 1 || flag.NArg() > 0):
+		err = errors.New("usage: go run ./bench [-rows PATTERN] [-rounds N] [-list]")
+	case *list:
+		err = printRows(os.Stdout, allRows())
+	case err == nil:
+		err = run(rows, *rounds)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func choose(rows []row, pattern string) ([]row, error) {
+	if pattern == "" {
+		return slices.DeleteFunc(rows, func(r row) bool { return r.long }), nil
+	}
+	wanted, err := regexp.Compile("^(?:" + pattern + ")$")
+	if err != nil {
+		return nil, err
+	}
+	if rows = slices.DeleteFunc(rows, func(r row) bool { return !wanted.MatchString(r.name) }); len(rows) == 0 {
+		return nil, fmt.Errorf("no row is named %q: see -list", pattern)
+	}
+	return rows, nil
+}
+
+// run goes on past a row that fails, so that the others' minutes are not lost.
+func run(rows []row, rounds int) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	lab, err := newLab(ctx)
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(lab.scratch)
+	peak := measurePeak()
+	var results []result
+	var failures []error
+	for _, r := range rows {
+		result, err := measure(ctx, lab, r, rounds)
+		if err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", r.name, err))
+		} else {
+			results = append(results, result)
+		}
+		if ctx.Err() != nil {
+			break
+		}
+	}
+	peak = max(peak, measurePeak()) // a disturbed measurement would flatter every share
+	fmt.Printf("%s, %d cores, %s, FMA peak %.0f GFLOP/s, medians of %d rounds\n\n",
+		matrix.Profile(), cores(), runtime.Version(), peak/1e9, rounds)
+	return errors.Join(append(failures, printResults(os.Stdout, results, peak))...)
+}
+
+func measure(ctx context.Context, lab *lab, r row, rounds int) (result, error) {
+	result := result{row: r}
+	for i := range rounds {
+		fmt.Fprintf(os.Stderr, "%s, round %d of %d\n", r.name, i+1, rounds)
+		s, err := r.round(ctx, lab)
+		if err != nil {
+			return result, err
+		}
+		result.samples = append(result.samples, s)
+	}
+	return result, nil
+}
