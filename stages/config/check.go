@@ -20,7 +20,9 @@ func (p *Pipeline) check() error {
 	if p.Ingest == nil && p.Featurex == nil {
 		return p.Errorf("", "nothing to run: give ingest.train, featurex.train or both")
 	}
-	for _, check := range []func() error{p.checkSchedule, p.checkSources, p.checkMeasure, p.checkLength, p.checkTrain, p.checkFloor} {
+	for _, check := range []func() error{
+		p.checkSchedule, p.checkSources, p.checkMeasure, p.checkLength, p.checkTrain, p.checkFeaturex, p.checkFloor,
+	} {
 		if err := check(); err != nil {
 			return err
 		}
@@ -88,6 +90,16 @@ func (p *Pipeline) checkTrain() error {
 		}
 	}
 	return p.locate(err, "train")
+}
+
+func (p *Pipeline) checkFeaturex() error {
+	if p.Featurex == nil {
+		return nil
+	}
+	if err := p.FeaturexSettings().Validate(); err != nil {
+		return p.locate(err, "featurex")
+	}
+	return nil
 }
 
 func (p *Pipeline) checkFloor() error {

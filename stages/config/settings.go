@@ -1,6 +1,9 @@
 package config
 
-import "github.com/chirpline/chirpline/train"
+import (
+	"github.com/chirpline/chirpline/featurex"
+	"github.com/chirpline/chirpline/train"
+)
 
 // TrainSettings gathers the keys that training reads. Whether the frames are
 // spectrograms is for the caller to say, once it has seen them.
@@ -13,5 +16,16 @@ func (p *Pipeline) TrainSettings() train.Settings {
 		Bidirectional: t.Bidirectional, NonNegative: t.NonNegative, Augment: t.Augment,
 		Batch: t.Batch, Steps: t.Steps, Epochs: t.Epochs, LearningRate: t.LearningRate,
 		ValidateEvery: t.ValidateEvery, Patience: t.Patience,
+	}
+}
+
+// FeaturexSettings gathers the keys that feature extraction reads. The pipeline
+// must have that section.
+func (p *Pipeline) FeaturexSettings() featurex.Settings {
+	f := p.Featurex
+	return featurex.Settings{
+		Method: f.Method, Classifier: f.Classifier, Windows: f.Windows, Width: f.Width, Atoms: f.Atoms,
+		Sparsity: f.Sparsity, Iterations: f.Iterations, Section: f.Section, Threshold: f.Threshold,
+		Signals: f.Signals, Spectrogram: featurex.SpectrogramSettings(f.Spectrogram), Seed: p.Seed,
 	}
 }
