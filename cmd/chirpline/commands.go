@@ -5,6 +5,12 @@ import "github.com/spf13/cobra"
 func commands(a *app) []*cobra.Command {
 	return []*cobra.Command{
 		// Pipelines.
+		newInitCommand(),
+		newRunCommand(a),
+		newScheduleCommand(a),
+		newRunsCommand(a),
+		newVerifyCommand(a),
+		newGCCommand(a),
 		newSchemaCommand(),
 
 		// Clusters.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/chirpline/chirpline/stages"
 	"github.com/chirpline/chirpline/stages/config"
 )
 
@@ -30,6 +31,8 @@ func exitCode(ctx context.Context, err error) int {
 	switch {
 	case ctx.Err() != nil:
 		return exitInterrupted
+	case errors.Is(err, stages.ErrLocked):
+		return exitLocked
 	case errors.As(err, new(usageError)), errors.As(err, new(*config.Error)):
 		return exitUsage
 	default:

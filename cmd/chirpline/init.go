@@ -1,0 +1,81 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/chirpline/chirpline/stages/config"
+	"github.com/chirpline/chirpline/stages/starter"
+)
+
+func newInitCommand() *cobra.Command {
+	var file string
+	var o starter.Options
+	cmd := &cobra.Command{
+		Use:   "init [SOURCE]",
+		Short: "Write a pipeline file for a folder of data",
+		Long: `Look at a folder, archive or file and write a short pipeline file for it.
+
+Images and frames get the recovery job. Recordings get feature extraction if
+subfolders or a CSV file give them classes, and recovery if not. Subfolders named
+train and test are kept apart. With no SOURCE, the file runs both jobs on
+built-in data. An existing file is never replaced.`,
+		Example: `  chirpline init
+  chirpline init ~/Pictures/holiday
+  chirpline init signals/ --rate 250 -o signals.yaml`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if !(o.Rate >= 0) || math.IsInf(o.Rate, 0) {
+				return usagef("--rate is a positive number of samples a second")
+			}
+			if _, err := os.Lstat(file); err == nil {
+				return fmt.Errorf("%s already exists; edit it, or name another file with -o", file)
+			}
+			o.Folder = filepath.Dir(file)
+			if len(args) > 0 {
+				o.Source = args[0]
+			}
+			return writeStarter(cmd, file, o)
+		},
+	}
+	cmd.Flags().StringVarP(&file, "output", "o", config.DefaultFile, "the `FILE` to write")
+	cmd.Flags().Float64Var(&o.Rate, "rate", 0, "sample rate of .npy and CSV signals, in `HZ`")
+	return cmd
+}
+
+func writeStarter(cmd *cobra.Command, file string, o starter.Options) error {
+	draft, err := starter.New(cmd.Context(), o)
+	if errors.Is(err, starter.ErrNeedsRate) {
+		return usagef("%w: give it with --rate", err)
+	}
+	if err != nil {
+		return err
+	}
+	if err := writeNewFile(file, draft.Text); err != nil {
+		return err
+	}
+	next := "chirpline run"
+	if file != config.DefaultFile {
+		next += " " + file
+	}
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s: %s.\nNext: %s\n", file, draft.Summary, next)
+	return err
+}
+
+// writeNewFile fails if the file exists, and leaves nothing if it fails.
+func writeNewFile(path, text string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
+	if err = errors.Join(err, file.Close()); err != nil {
+		os.Remove(path)
+	}
+	return err
+}

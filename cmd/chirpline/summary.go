@@ -1,0 +1,37 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/chirpline/chirpline/stages"
+	"github.com/chirpline/chirpline/stages/engine"
+)
+
+func describeSummary(s stages.Summary) string {
+	if s.DryRun {
+		return describePlan(s.Stages)
+	}
+	text := strings.TrimSpace(s.Text) + "\n\n"
+	if s.Skipped > 0 {
+		text += fmt.Sprintf("Skipped %s; the report and skipped.parquet say why.\n", count(s.Skipped, "input"))
+	}
+	folder := shortPath(s.Folder)
+	return text + fmt.Sprintf("Results: %s\nReport:  %s\n", folder, filepath.Join(folder, "report.html"))
+}
+
+func describePlan(plan []engine.Work) string {
+	rows := [][]string{{"STAGE", "WOULD", "TO DO", "CACHED", "WHY"}}
+	for _, work := range plan {
+		would, todo := "reuse", "0"
+		if work.Runs {
+			would, todo = "run", "-"
+		}
+		if work.Todo > 0 {
+			todo = fmt.Sprint(work.Todo)
+		}
+		rows = append(rows, []string{work.Stage, would, todo, fmt.Sprint(work.Cached), work.Why})
+	}
+	return columns(rows)
+}
