@@ -1,0 +1,122 @@
+package stages_test
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chirpline/chirpline/stages"
+	"github.com/chirpline/chirpline/stages/store"
+)
+
+func (p project) corrupt(names ...string) {
+	for _, name := range names {
+		content := p.read(name)
+		content[len(content)/2] ^= 1
+		p.write(name, content)
+	}
+}
+
+func TestFloorKeepsAWorseModelFromLatest(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, smallPipeline, 20)
+	good := p.run("floor={score: drawn.psnr_db, min: 1}")
+	for _, floor := range []string{"floor={score: drawn.psnr_db, min: 100}", "floor={score: validation.ssim, min: 2}"} {
+		if s, err := p.try(stages.Options{}, floor, "measure.rows=2"); !errors.Is(err, stages.ErrBelowFloor) || len(itemsOf(s, "drawn")) != 3 {
+			t.Errorf("%s gave %v", floor, err)
+		}
+	}
+	runs := must(stages.Runs(p.path("out")))
+	if len(runs) != 3 || !runs[0].Latest || runs[1].Latest || !strings.Contains(runs[1].Rejected, "below 100") {
+		t.Fatalf("runs: %+v", runs)
+	}
+	if _, same := runs[0].Differing["train.steps"]; same || runs[0].Differing["measure.rows"] != "4" || runs[1].Differing["measure.rows"] != "2" {
+		t.Errorf("differing settings: %v and %v", runs[0].Differing, runs[1].Differing)
+	}
+	must(stages.GC(t.Context(), p.path("out"), store.GCOptions{Keep: 1}))
+	if !bytes.Contains(p.read("out/latest/run.json"), []byte(good.ID)) {
+		t.Error("latest is not the good run")
+	}
+}
+
+func TestFailedRunLeavesNoResult(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, smallPipeline, 20)
+	good := p.run()
+	p.wantFailure("train.learning_rate", "train.learning_rate=1e6")
+	if runs := must(stages.Runs(p.path("out"))); len(runs) != 1 || runs[0].ID != good.ID || !runs[0].Latest {
+		t.Errorf("runs: %+v", runs)
+	}
+	p.wantSound()
+}
+
+func TestSecondRunIsLockedOut(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, smallPipeline, 5)
+	held := must(store.Create(p.path("out")))
+	defer held.Close()
+	if _, err := p.try(stages.Options{}); !errors.Is(err, stages.ErrLocked) {
+		t.Errorf("run: %v", err)
+	}
+	if _, err := stages.GC(t.Context(), p.path("out"), store.GCOptions{}); !errors.Is(err, stages.ErrLocked) {
+		t.Errorf("gc: %v", err)
+	}
+	p.dryRun()
+}
+
+func TestVerifyFindsDamageAndTheNextRunMendsIt(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, smallPipeline, 20)
+	first := p.run()
+	damaged := slices.Concat(p.files("out/store/objects"), p.files("out/store/records")[:3])
+	p.corrupt(damaged...)
+	if found := must(stages.Verify(t.Context(), p.path("out"))); len(found.Damaged) != len(damaged) {
+		t.Errorf("verify found %d damaged files of %d", len(found.Damaged), len(damaged))
+	}
+	wantSameResults(t, p.run(), first)
+	p.wantSound()
+}
+
+func TestRunNeverUsesDamagedData(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, smallPipeline, 20)
+	p.run("train.recipe=paper")
+	sets := []string{"train.recipe=paper", "train.steps=9"}
+	p.corrupt(p.files("out/store/objects")...)
+	wantSameResults(t, p.run(sets...), p.run(append(sets, "output=@/fresh")...))
+}
+
+func TestGCKeepsWhatKeptRunsNeed(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, smallPipeline, 20)
+	old := p.run("preprocess.size=12")
+	kept := p.run()
+	foreign := []string{"out/notes.txt", "out/runs/mine/a.txt", "out/runs/" + old.ID + "/plot.png", "out/store/objects/00/notes.txt"}
+	for _, name := range foreign {
+		p.write(name, []byte("mine"))
+	}
+	before := p.files("out")
+	planned := must(stages.GC(t.Context(), p.path("out"), store.GCOptions{Keep: 1, DryRun: true}))
+	if !slices.Equal(before, p.files("out")) {
+		t.Error("a dry run of gc removed files")
+	}
+	freed := must(stages.GC(t.Context(), p.path("out"), store.GCOptions{Keep: 1}))
+	if !slices.Equal(freed.Runs, []string{old.ID}) || freed.Objects == 0 || freed.Bytes != planned.Bytes {
+		t.Errorf("freed %+v, having planned %+v", freed, planned)
+	}
+	for _, name := range foreign {
+		if _, err := os.Stat(p.path(name)); err != nil {
+			t.Error(err)
+		}
+	}
+	p.wantSound()
+	again := p.run()
+	wantStages(t, again)
+	wantSameResults(t, again, kept)
+	if !work(p.dryRun("preprocess.size=12"), "preprocess").Runs {
+		t.Error("the removed run's frames are still cached")
+	}
+}
