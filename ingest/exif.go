@@ -38,15 +38,12 @@ func exifOrientation(tiff []byte) preprocess.Orientation {
 func from(data []byte, offset int) []byte { return data[min(offset, len(data)):] }
 
 func jpegExif(file []byte) []byte {
-	const app1, startOfScan, fill = 0xe1, 0xda, 0xff
-	for rest := from(file, 2); len(rest) >= 4 && rest[0] == 0xff && rest[1] != startOfScan; {
-		switch {
-		case rest[1] == fill:
-			rest = rest[1:]
-		case rest[1] == app1 && hasMagic(rest, 4, exifPrefix):
-			return rest[4:]
-		default:
-			rest = from(rest, 2+int(binary.BigEndian.Uint16(rest[2:])))
+	for s := range jpegSegments(file) {
+		if s.marker == markerApp1 && hasMagic(s.body, 0, exifPrefix) {
+			return s.body
+		}
+		if s.marker == markerScan {
+			break
 		}
 	}
 	return nil

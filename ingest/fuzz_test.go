@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"bytes"
+	"image/jpeg"
 	"slices"
 	"testing"
 )
@@ -26,10 +27,23 @@ func fuzzFrames(f *testing.F, patterns ...string) {
 
 func FuzzAudio(f *testing.F) { fuzzFrames(f, "*.wav", "*.flac") }
 
+func FuzzJPEGRestarts(f *testing.F) {
+	f.Add(sample("restarts.jpg"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		config, err := jpeg.DecodeConfig(bytes.NewReader(data))
+		if err != nil || config.Width*config.Height > 1<<16 {
+			return
+		}
+		if img, err := decodeJPEG(data); err == nil && img.Bounds().Dx() != config.Width {
+			t.Fatalf("%v from a header that says %d wide", img.Bounds(), config.Width)
+		}
+	})
+}
+
 func FuzzNPY(f *testing.F) { fuzzFrames(f, "*.npy") }
 
 func FuzzExif(f *testing.F) {
-	for _, data := range samples(f, "turned8.*") {
+	for _, data := range samples(f, "turned8.*", "restarts.jpg") {
 		f.Add(data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {

@@ -20,26 +20,30 @@ import (
 type imageFormat struct {
 	name   string
 	config func(io.Reader) (image.Config, error)
-	decode func(io.Reader) (image.Image, error)
+	decode func(file []byte) (image.Image, error)
 	exif   func(file []byte) []byte // nil where the format has no EXIF data
 }
 
 func findImageFormat(head []byte) *imageFormat {
 	switch {
 	case hasMagic(head, 0, "\xff\xd8\xff"):
-		return &imageFormat{"JPEG", jpeg.DecodeConfig, jpeg.Decode, jpegExif}
+		return &imageFormat{"JPEG", jpeg.DecodeConfig, decodeJPEG, jpegExif}
 	case hasMagic(head, 0, "\x89PNG\r\n\x1a\n"):
-		return &imageFormat{"PNG", png.DecodeConfig, png.Decode, pngExif}
+		return &imageFormat{"PNG", png.DecodeConfig, fromBytes(png.Decode), pngExif}
 	case hasMagic(head, 0, "GIF87a", "GIF89a"):
-		return &imageFormat{"GIF", gif.DecodeConfig, gif.Decode, nil}
+		return &imageFormat{"GIF", gif.DecodeConfig, fromBytes(gif.Decode), nil}
 	case hasMagic(head, 0, "BM") && hasMagic(head, 15, "\x00\x00\x00"):
-		return &imageFormat{"BMP", bmp.DecodeConfig, bmp.Decode, nil}
+		return &imageFormat{"BMP", bmp.DecodeConfig, fromBytes(bmp.Decode), nil}
 	case hasMagic(head, 0, "II*\x00", "MM\x00*"):
-		return &imageFormat{"TIFF", tiff.DecodeConfig, tiff.Decode, func(file []byte) []byte { return file }}
+		return &imageFormat{"TIFF", tiff.DecodeConfig, fromBytes(tiff.Decode), func(file []byte) []byte { return file }}
 	case hasMagic(head, 0, "RIFF") && hasMagic(head, 8, "WEBP"):
 		return &imageFormat{"WebP", webp.DecodeConfig, decodeWebP, webpExif}
 	}
 	return nil
+}
+
+func fromBytes(decode func(io.Reader) (image.Image, error)) func([]byte) (image.Image, error) {
+	return func(file []byte) (image.Image, error) { return decode(bytes.NewReader(file)) }
 }
 
 // decodeImage reads a file of KindImage as it is stored, and how to turn it upright.
@@ -64,7 +68,7 @@ func (f *imageFormat) read(data []byte) (img image.Image, err error) {
 	if float64(config.Width)*float64(config.Height) > MaxPixels {
 		return nil, fmt.Errorf("%d×%d is %w", config.Width, config.Height, tooLarge("pixels", MaxPixels))
 	}
-	if img, err = f.decode(bytes.NewReader(data)); err == nil && img.Bounds().Empty() {
+	if img, err = f.decode(data); err == nil && img.Bounds().Empty() {
 		return nil, errors.New("the image has no pixels")
 	}
 	return img, err
@@ -72,8 +76,11 @@ func (f *imageFormat) read(data []byte) (img image.Image, err error) {
 
 // decodeWebP returns a lossy picture as its luma. The library leaves that in
 // video range, 16 to 235, though the type it returns means JPEG's 0 to 255.
-func decodeWebP(r io.Reader) (image.Image, error) {
-	img, err := webp.Decode(r)
+func decodeWebP(file []byte) (image.Image, error) {
+	if hasMagic(file, 30, "ANIM") {
+		return nil, errors.New("animations are not supported")
+	}
+	img, err := webp.Decode(bytes.NewReader(file))
 	switch m := img.(type) {
 	case *image.YCbCr:
 		return videoLuma(m, func(int, int) int { return 0xff }), err

@@ -3,7 +3,6 @@ package ingest
 import (
 	"bytes"
 	"errors"
-	"net/http"
 	"path"
 	"slices"
 	"strings"
@@ -39,10 +38,16 @@ func Sniff(head []byte) Kind {
 		return KindAudio
 	case findImageFormat(head) != nil:
 		return KindImage
-	case len(head) > 0 && strings.HasPrefix(http.DetectContentType(head), "text/plain"):
+	case isText(head[:min(len(head), sniffBytes)]):
 		return KindText
 	}
 	return KindUnknown
+}
+
+// isText accepts UTF-16 with its byte order mark, and anything free of binary control codes.
+func isText(head []byte) bool {
+	isBinary := func(b byte) bool { return b < '\t' || b > '\r' && b < 0x1a }
+	return hasMagic(head, 0, "\xff\xfe", "\xfe\xff") || len(head) > 0 && !slices.ContainsFunc(head, isBinary)
 }
 
 // hasMagic says whether one of the signatures stands at the offset.
@@ -56,7 +61,13 @@ func hasMagic(data []byte, offset int, signatures ...string) bool {
 // like a README or a list of labels. A damaged photograph is no stray, and nor
 // is a recording in a format that is not supported.
 func Stray(name string, err error) bool {
-	return errors.Is(err, ErrUnknownFormat) && !hasMediaExtension(name)
+	_, badTable := errors.AsType[tableError](err)
+	return (errors.Is(err, ErrUnknownFormat) || badTable && !isTableName(name)) && !hasMediaExtension(name)
+}
+
+func isTableName(name string) bool {
+	base := strings.ToLower(path.Base(name))
+	return slices.Contains([]string{".csv", ".tsv", ".txt", ".dat"}, path.Ext(base)) && !strings.HasPrefix(base, "readme")
 }
 
 func hasMediaExtension(name string) bool {

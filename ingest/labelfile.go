@@ -46,6 +46,9 @@ func labelsFromFile(location string, names []string) ([]string, error) {
 			byFile[files[0]] = label
 		}
 	}
+	if len(byFile) == 0 {
+		return nil, errors.New("the column of labels is empty")
+	}
 	labels := make([]string, len(names))
 	for i, name := range names {
 		labels[i] = byFile[fileKey(name)]

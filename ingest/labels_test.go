@@ -50,6 +50,7 @@ func TestDoubtfulLabelFilesAreRefused(t *testing.T) {
 		"z.wav,cat\n":            "no column names",
 		"a.wav,cat\n":            "may be x/a.wav or y/a.wav",
 		"b.wav,cat\nb.wav,dog\n": `line 2: b.wav is labelled both`,
+		"file,label\nb.wav,\n":   "labels is empty",
 		"b.wav,cat,2\n":          `head the one with the labels "label"`,
 		"b.wav,caf\xe9\n":        "not UTF-8",
 	} {

@@ -6,13 +6,15 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // looksNumeric says whether a cell is meant as a number, in any notation, or marks a missing one.
 func looksNumeric(cell string) bool {
 	body := strings.TrimLeft(cell, "+-−")
-	if body != "" && strings.Trim(body, "0123456789.,'’ \u00a0\u202f") == "" {
-		return strings.ContainsAny(body, "0123456789")
+	foreign := func(r rune) bool { return !unicode.IsDigit(r) && !strings.ContainsRune(".,．'’ \u00a0\u202f", r) }
+	if !strings.ContainsFunc(body, foreign) {
+		return strings.ContainsFunc(body, unicode.IsDigit)
 	}
 	switch strings.ToLower(body) {
 	case "na", "n/a", "null", "none", "#n/a", "#div/0!", "#value!", "#num!", "#ref!":

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -71,17 +72,22 @@ func (a Array) signal() ([]float32, error) {
 	if a.Shape[0] != length {
 		timeStep, channelStep = 1, length
 	}
-	first := 0
-	for first < channels-1 && isClock(a.Data[first*channelStep:], length, timeStep) {
-		first++
+	var starts []int
+	for c := range channels {
+		if channels == 1 || !isClock(a.Data[c*channelStep:], length, timeStep) {
+			starts = append(starts, c*channelStep)
+		}
+	}
+	if len(starts) == 0 {
+		return nil, errors.New("every column only counts up, so none holds a signal")
 	}
 	samples := make([]float32, length)
 	for i := range samples {
 		sum := 0.0
-		for c := first; c < channels; c++ {
-			sum += float64(a.Data[i*timeStep+c*channelStep])
+		for _, start := range starts {
+			sum += float64(a.Data[start+i*timeStep])
 		}
-		samples[i] = float32(sum / float64(channels-first))
+		samples[i] = float32(sum / float64(len(starts)))
 	}
 	return samples, nil
 }

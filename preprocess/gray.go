@@ -53,8 +53,13 @@ func byteLevels() *[256]float32 {
 
 func planeReader(pix []uint8, offset func(x, y int) int, levels *[256]float32) rowReader {
 	return func(dst []float32, x, y int) {
-		table := levels[:]
-		for i, p := range pix[offset(x, y):][:len(dst)] {
+		row, table := pix[offset(x, y):][:len(dst)], levels[:]
+		for ; len(row) >= 8; row, dst = row[8:], dst[8:] { // unrolled: every pixel of a JPEG passes here
+			p, d := (*[8]uint8)(row), (*[8]float32)(dst)
+			d[0], d[1], d[2], d[3] = table[p[0]], table[p[1]], table[p[2]], table[p[3]]
+			d[4], d[5], d[6], d[7] = table[p[4]], table[p[5]], table[p[6]], table[p[7]]
+		}
+		for i, p := range row {
 			dst[i] = table[p]
 		}
 	}

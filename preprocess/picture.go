@@ -29,38 +29,25 @@ func Picture(img image.Image, o Orientation, size int) *matrix.Dense {
 	})
 }
 
-// square crops and resizes a plane as it is stored, and turns only the small result.
+// square crops and resizes a plane as it is stored, so that turning it costs nothing.
 func square(width, height int, o Orientation, size int, read rowReader) *matrix.Dense {
 	flipX, flipY, swap := o.axes()
 	side := min(width, height)
 	left, top := margin(width-side, flipX), margin(height-side, flipY)
 
-	filter := newResizer(side, size)
-	rows := filter.apply(side, func(dst []float32, y int) { read(dst, left, top+y) })
-	columns := filter.apply(size, func(dst []float32, x int) {
-		for y := range dst {
-			dst[y] = rows.Data[y*rows.Stride+x]
-		}
-	})
-
-	frame := matrix.New(size, size)
-	stepX, stepY := 1, frame.Stride
+	filter, line := newResizer(side, size), make([]float32, side)
+	columns := filter.apply(side, flipY, func(y int) []float32 {
+		read(line, left, top+y)
+		return line
+	}).T()
+	frame := filter.apply(size, flipX, columns.Row) // a row for each stored column
+	for i, v := range frame.Data {
+		frame.Data[i] = clip(v)
+	}
 	if swap {
-		stepX, stepY = stepY, stepX
+		return frame
 	}
-	origin := 0
-	if flipX {
-		origin, stepX = origin+(size-1)*stepX, -stepX
-	}
-	if flipY {
-		origin, stepY = origin+(size-1)*stepY, -stepY
-	}
-	for x := range size {
-		for y, v := range columns.Row(x) {
-			frame.Data[origin+x*stepX+y*stepY] = clip(v)
-		}
-	}
-	return frame
+	return frame.T()
 }
 
 // margin is the stored offset of a centred crop. An odd spare pixel goes to the

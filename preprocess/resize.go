@@ -46,14 +46,17 @@ func newResizer(lines, size int) resizer {
 	return resizer{size, taps}
 }
 
-// apply resamples lines of the given length, which read supplies in order.
-func (r resizer) apply(length int, read func(dst []float32, line int)) *matrix.Dense {
+// apply resamples lines of the given length, which it asks for in order, into
+// the rows of a matrix, last row first if reversed.
+func (r resizer) apply(length int, reversed bool, read func(line int) []float32) *matrix.Dense {
 	out := matrix.New(r.size, length)
-	line, current := make([]float32, length), -1
-	for _, t := range r.taps {
-		if t.from != current {
-			current = t.from
-			read(line, current)
+	var line []float32
+	for i, t := range r.taps {
+		if i == 0 || t.from != r.taps[i-1].from {
+			line = read(t.from)
+		}
+		if reversed {
+			t.to = r.size - 1 - t.to
 		}
 		matrix.Axpy(out.Row(t.to), t.weight, line)
 	}

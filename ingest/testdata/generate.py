@@ -11,7 +11,7 @@ import tarfile
 from pathlib import Path
 
 import numpy as np
-from oracle import gray
+from oracle import frame
 from PIL import Image
 from scipy.io import wavfile
 
@@ -27,6 +27,8 @@ def write_images() -> None:
     rgb = rgba.convert("RGB")
     deep = Image.fromarray((1000 * x + 3 * y).astype(np.uint16))
     rgb.save(SAMPLES / "progressive.jpg", progressive=True, optimize=True)
+    odd_blocks = rgb.resize((40, 19))
+    odd_blocks.save(SAMPLES / "restarts.jpg", progressive=True, restart_marker_rows=1)
     rgb.save(SAMPLES / "rgb.jpg", keep_rgb=True, optimize=True)
     rgb.convert("CMYK").save(SAMPLES / "cmyk.jpg", optimize=True)
     rgb.save(SAMPLES / "lossy.webp", quality=95)
@@ -99,7 +101,7 @@ def main() -> None:
     for old in SAMPLES.iterdir():
         old.unlink()
     write_images()
-    images = {p.name: np.round(gray(p), 6).ravel().tolist() for p in sorted(SAMPLES.iterdir())}
+    images = {p.name: np.round(frame(p, SIDE), 6).ravel().tolist() for p in sorted(SAMPLES.iterdir())}
     write_arrays()
     (HERE / "expected.json").write_text(json.dumps({"images": images, "clip": write_recordings()}) + "\n")
 
