@@ -30,7 +30,7 @@ func fill(v reflect.Value) {
 
 func TestEverySettingOfTheJobsHasAKey(t *testing.T) {
 	var p Pipeline
-	fill(reflect.ValueOf(&p))
+	fill(reflect.ValueOf(&p).Elem())
 	training := p.TrainSettings()
 	training.Spectrogram = true // from the data, not the file
 	for _, settings := range []any{training, p.FeaturexSettings()} {
