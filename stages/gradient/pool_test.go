@@ -1,0 +1,132 @@
+package gradient
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+
+	"github.com/chirpline/chirpline/stages/cluster"
+	"github.com/chirpline/chirpline/stages/cluster/clustertest"
+	"github.com/chirpline/chirpline/train"
+)
+
+func small(recipe string) train.Settings {
+	return train.Settings{Recipe: recipe, Size: 16, Rows: 4, Batch: 50, Steps: 12, ValidateEvery: 4, Patience: -1, Seed: 3}
+}
+
+func TestAnyNumberOfWorkersGivesTheBitsOfOneThread(t *testing.T) {
+	t.Parallel()
+	learned := small(train.Tuned)
+	learned.Sensing, learned.Noise = train.Learned, new(30.0)
+	for _, settings := range []train.Settings{small(train.Paper), learned} {
+		f := newFixture(t, settings, 70)
+		want := f.train(t, nil, nil)
+		for _, workers := range []int{1, 2, 3, 7} {
+			s := f.open(t, clustertest.Connect(t, cluster.Options{}), workers)
+			if !bytes.Equal(f.train(t, s, nil), want) {
+				t.Errorf("recipe %s differs with %d workers", settings.Recipe, workers)
+			}
+			clustertest.Await(t, "every worker to have taken part", func() bool {
+				return !slices.ContainsFunc(s.Status().Workers, func(w cluster.WorkerStatus) bool { return w.Completed == 0 })
+			})
+		}
+	}
+}
+
+func TestTrainingSurvivesAWipeWithMessagesOverMaxPayload(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, small(train.Paper), 70)
+	nats := clustertest.StartServer(t, func(o *server.Options) { o.MaxPayload = 2048 })
+	connection := cluster.Options{URL: nats.ClientURL()}
+	for range 2 {
+		clustertest.Serve(t, connection, cluster.WorkerOptions{Work: cluster.Work{Services: Services()}, CacheBytes: 1})
+	}
+	got := f.train(t, f.open(t, clustertest.Connect(t, connection), 0), func(st *train.State) error {
+		if st.Step == 5 {
+			nats.Wipe()
+		}
+		return nil
+	})
+	if !bytes.Equal(got, f.train(t, nil, nil)) {
+		t.Error("the weights differ")
+	}
+}
+
+func TestAStuckWorkersShareGoesToTheOther(t *testing.T) {
+	t.Parallel()
+	for _, fate := range []string{"frozen", "hung", "failing"} {
+		t.Run(fate, func(t *testing.T) {
+			t.Parallel()
+			f := newFixture(t, small(train.Paper), 70)
+			broker, connection := listening(t)
+			proxy := clustertest.StartProxy(t, strings.TrimPrefix(connection.URL, "nats://"))
+			var stuck atomic.Bool
+			clustertest.Serve(t, cluster.Options{URL: proxy.URL(), Token: token}, cluster.WorkerOptions{
+				Work: wrap(func(ctx context.Context, inner cluster.Service, request []byte) ([]byte, error) {
+					if !stuck.Load() {
+						return inner.Serve(ctx, request)
+					}
+					if proxy.Freeze(fate == "frozen"); fate != "failing" {
+						<-ctx.Done()
+					}
+					return nil, errors.New("stuck")
+				}),
+			})
+			s := f.open(t, broker, 0)
+			clustertest.AwaitWorkers(t, s, 1)
+			got := f.train(t, s, func(st *train.State) error {
+				if st.Step == 5 { // the newcomer is unmeasured, so the next step goes to the stuck one
+					clustertest.Serve(t, connection, cluster.WorkerOptions{Work: cluster.Work{Services: Services()}})
+					clustertest.AwaitWorkers(t, s, 2)
+					stuck.Store(true)
+				}
+				return nil
+			})
+			if !bytes.Equal(got, f.train(t, nil, nil)) || s.Status().Stages[0].Retried == 0 {
+				t.Errorf("the weights differ, or nothing was retried: %+v", s.Status().Stages)
+			}
+		})
+	}
+}
+
+func TestAStepThatKeepsFailingEndsWithItsCause(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, small(train.Paper), 20)
+	st := f.start(t)
+	pool := f.pool(t, f.open(t, clustertest.Connect(t, cluster.Options{}), 1), st)
+	_, err := pool.Gradient(t.Context(), train.Request{Weights: make([]float32, st.Job().WeightCount()), Items: []int{20}})
+	if err == nil || !strings.Contains(err.Error(), "failed 3 times") || !strings.Contains(err.Error(), "item 20") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestANewcomerEarnsAShareByItsSpeed(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, small(train.Paper), 70)
+	broker, connection := listening(t)
+	s, st := f.open(t, broker, 0), f.start(t)
+	pool, request := f.pool(t, s, st), train.Request{Weights: make([]float32, st.Job().WeightCount()), Items: make([]int, 48)}
+	leavesOf := func(name string) int {
+		_, err := pool.Gradient(t.Context(), request)
+		must(t, err)
+		for _, s := range pool.shares {
+			if s.worker.Name == name {
+				return s.size()
+			}
+		}
+		return 0
+	}
+	clustertest.Serve(t, connection, cluster.WorkerOptions{Name: "slow", Work: delayed(120*time.Millisecond, st.Job())})
+	if n := leavesOf("slow"); n != 8 {
+		t.Fatalf("a lone worker got %d leaves of 8", n)
+	}
+	clustertest.Serve(t, connection, cluster.WorkerOptions{Name: "fast", Work: delayed(40*time.Millisecond, st.Job())})
+	clustertest.Await(t, "shares of 6 and 2", func() bool { return leavesOf("fast") == 6 })
+}

@@ -1,0 +1,157 @@
+package gradient
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"os/exec"
+	"testing"
+	"time"
+
+	"github.com/chirpline/chirpline/schema"
+	"github.com/chirpline/chirpline/stages/cluster"
+	"github.com/chirpline/chirpline/stages/cluster/clustertest"
+	"github.com/chirpline/chirpline/train"
+)
+
+func TestMain(m *testing.M) {
+	url := flag.String("worker.url", "", "be a one-thread worker process until standard input closes")
+	cache := flag.String("worker.cache", "", "its cache")
+	slowdown := flag.Float64("worker.slowdown", 1, "how many times slower it acts")
+	if err := flag.Set("test.parallel", "16"); err != nil { // these tests mostly wait
+		log.Fatal(err)
+	}
+	if flag.Parse(); *url == "" {
+		os.Exit(m.Run())
+	}
+	options := cluster.WorkerOptions{Work: cluster.Work{Services: Services()}, CacheDir: *cache}
+	if *slowdown > 1 {
+		options.Work = slowed(*slowdown)
+	}
+	options.Threads = 1
+	ctx, stop := context.WithCancel(context.Background())
+	go func() {
+		_, _ = io.Copy(io.Discard, os.Stdin)
+		stop()
+	}()
+	broker, err := cluster.Connect(ctx, cluster.Options{URL: *url, Token: token})
+	if err == nil {
+		err = cluster.Serve(ctx, broker, options)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func startProcess(b *testing.B, url string, slowdown float64) {
+	cmd := exec.Command(os.Args[0], "-worker.url", url, "-worker.cache", b.TempDir(), "-worker.slowdown", fmt.Sprint(slowdown))
+	cmd.Stderr = os.Stderr
+	stdin, err := cmd.StdinPipe()
+	must(b, err)
+	must(b, cmd.Start())
+	b.Cleanup(func() { must(b, errors.Join(stdin.Close(), cmd.Wait())) })
+}
+
+func paper(batch, layers, size int) train.Settings {
+	const never = 1 << 20
+	return train.Settings{Recipe: train.Paper, Batch: batch, Layers: layers, Size: size, Rows: size / 4, Steps: never, ValidateEvery: never, Seed: 1}
+}
+
+// timeSteps times whole steps of train.Run, optimizer included, once caches are
+// warm and speeds are known.
+func timeSteps(b *testing.B, f *fixture, s *cluster.Session) *Pool {
+	const warmUp = 10
+	st, enough := f.start(b), errors.New("enough")
+	pool := f.pool(b, s, st)
+	err := train.Run(b.Context(), st, pool, train.Options{TrainItems: len(f.frames), OnStep: func(st *train.State) error {
+		if st.Step >= warmUp && !b.Loop() {
+			return enough
+		}
+		return nil
+	}})
+	if !errors.Is(err, enough) {
+		b.Fatal(err)
+	}
+	b.ReportMetric(float64(b.N*f.settings.Batch)/b.Elapsed().Seconds(), "frames/s")
+	return pool
+}
+
+// BenchmarkTraining is a local run's training: one embedded worker on all cores.
+func BenchmarkTraining(b *testing.B) {
+	for _, c := range [][3]int{{50, 3, 128}, {16, 3, 128}, {256, 3, 128}, {50, 8, 128}, {50, 3, 64}, {50, 3, 256}} {
+		b.Run(fmt.Sprintf("batch=%d/layers=%d/size=%d", c[0], c[1], c[2]), func(b *testing.B) {
+			f := newFixture(b, paper(c[0], c[1], c[2]), 512)
+			timeSteps(b, f, f.open(b, clustertest.Connect(b, cluster.Options{}), 1))
+		})
+	}
+}
+
+// BenchmarkProcesses trains on one-thread worker processes over loopback. The
+// slow one sleeps for twice as long as it computes.
+func BenchmarkProcesses(b *testing.B) {
+	for _, c := range []struct {
+		name      string
+		slowdowns []float64
+	}{{"one", []float64{1}}, {"two", []float64{1, 1}}, {"fast+slow", []float64{1, 3}}} {
+		b.Run(c.name, func(b *testing.B) {
+			f := newFixture(b, paper(50, 3, 128), 512)
+			broker, connection := listening(b)
+			s := f.open(b, broker, 0)
+			for _, slowdown := range c.slowdowns {
+				startProcess(b, connection.URL, slowdown)
+			}
+			clustertest.AwaitWorkers(b, s, len(c.slowdowns))
+			timeSteps(b, f, s)
+		})
+	}
+}
+
+// BenchmarkCeiling gives each worker one leaf, which it sleeps through. The rest
+// of the step is what messages, summing and the optimizer cost.
+func BenchmarkCeiling(b *testing.B) {
+	const delay = 100 * time.Millisecond
+	for workers := 4; workers <= 64; workers *= 2 {
+		b.Run(fmt.Sprint("workers=", workers), func(b *testing.B) {
+			f := newFixture(b, paper(6*workers, 3, 128), 16)
+			broker, connection := listening(b)
+			s, job := f.open(b, broker, 0), f.start(b).Job()
+			for range workers {
+				clustertest.Serve(b, connection, cluster.WorkerOptions{Work: delayed(delay, job)})
+			}
+			clustertest.AwaitWorkers(b, s, workers)
+			pool := timeSteps(b, f, s)
+			b.ReportMetric(float64(len(pool.shares)), "workers-used")
+			b.ReportMetric((b.Elapsed()/time.Duration(b.N)-delay).Seconds()*1000, "overhead-ms")
+		})
+	}
+}
+
+// delayed is a worker that sleeps for each leaf, and answers with full-size gradients of zeros.
+func delayed(perLeaf time.Duration, job train.Job) cluster.Work {
+	var buffer bytes.Buffer
+	zeros := make([]float32, job.WeightCount())
+	return wrap(func(_ context.Context, _ cluster.Service, request []byte) ([]byte, error) {
+		orders, _, err := schema.Orders.Unmarshal(request)
+		if err != nil {
+			return nil, err
+		}
+		order, start := orders[0], time.Now()
+		work, root := span{order.First, order.Last}, span{0, train.Leaves(len(order.Items))}
+		if order.Validate {
+			return schema.Answers.Encode(&buffer, schema.Answer{First: work.first, Last: work.last, Losses: make([]float64, work.size())})
+		}
+		time.Sleep(perLeaf * time.Duration(work.size()))
+		var answers []schema.Answer
+		for _, node := range work.nodes(root, root.size()) {
+			answers = append(answers, schema.Answer{
+				First: node.first, Last: node.last, Seconds: time.Since(start).Seconds(), Losses: []float64{0}, Gradient: zeros,
+			})
+		}
+		return schema.Answers.Encode(&buffer, answers...)
+	})
+}
