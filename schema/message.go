@@ -2,8 +2,8 @@ package schema
 
 import "bytes"
 
-// Orders is the message in which a coordinator asks a gradient worker for its
-// share of a training step or of a validation pass. It has one row.
+// Orders is the message in which a coordinator asks gradient workers for their
+// shares of a training step or of a validation pass. It has one row.
 var Orders = Table[Order]{Name: "order", Version: 1}
 
 // Order is the row of Orders.
@@ -12,14 +12,19 @@ type Order struct {
 	// to a worker that has answered that it does not know the job.
 	Job      string `arrow:"job"`
 	Briefing []byte `arrow:"briefing"`
-	// Validate asks for the losses of validation items [First, Last).
-	// Otherwise the order is for the gradient of leaves [First, Last) of Items.
+	// Validate asks for losses of validation items, rather than the gradient of Items.
 	Validate bool      `arrow:"validate"`
 	Step     int       `arrow:"step"`
-	First    int       `arrow:"first"`
-	Last     int       `arrow:"last"`
+	Shares   []Share   `arrow:"shares"`
 	Items    []int     `arrow:"items"`
 	Weights  []float32 `arrow:"weights"`
+}
+
+// Share gives a worker the leaves, or the validation items, [First, Last).
+type Share struct {
+	Worker string `arrow:"worker"`
+	First  int    `arrow:"first"`
+	Last   int    `arrow:"last"`
 }
 
 // Answers is a gradient worker's reply: a row for each whole subtree of its

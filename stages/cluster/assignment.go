@@ -23,8 +23,9 @@ type assignment struct {
 	queueCtx    context.Context
 	stopPulling context.CancelFunc
 
-	serviceTurn sync.Mutex
-	services    map[string]Service // by stage
+	serviceTurn   sync.Mutex
+	services      map[string]Service // by stage
+	leaveAudience context.CancelFunc
 }
 
 func newAssignment(w *worker, run RunStatus) *assignment {
@@ -65,22 +66,20 @@ func (a *assignment) follow(run RunStatus) {
 }
 
 func (a *assignment) env(threads int) Env {
+	env := Env{Threads: threads, open: a.openBlob}
 	if owner := a.worker.owner; owner != nil {
-		return LocalEnv(owner.options.Blobs, threads)
+		env = LocalEnv(owner.options.Blobs, threads)
 	}
-	return Env{Threads: threads, open: a.openBlob}
+	env.Worker = a.worker.self.ID
+	return env
 }
 
 func (a *assignment) serve(r *request) {
-	stage, isService := strings.CutPrefix(r.method, servicePrefix)
 	switch {
 	case a.refusal != "":
 		r.answer(nil, lost(errors.New(a.refusal)))
-	case isService:
-		a.serviceTurn.Lock() // held until the reply has left the service's buffer
-		defer a.serviceTurn.Unlock()
-		r.answer(a.worker.attempt(r.ctx, func() ([]byte, error) { return a.callService(r.ctx, stage, r.data) }))
-		Recycle(r.data)
+	case strings.HasPrefix(r.method, servicePrefix):
+		a.serveCall(r)
 	case r.method == methodTask:
 		r.answer(a.worker.attempt(r.ctx, func() ([]byte, error) { return a.runTask(r.ctx, r.data) }))
 	default:
@@ -105,26 +104,4 @@ func (w *worker) threadsFor(wide bool) int {
 		return w.self.Threads
 	}
 	return 1
-}
-
-func (a *assignment) callService(ctx context.Context, stage string, request []byte) ([]byte, error) {
-	if err := errors.Join(ctx.Err(), a.ctx.Err()); err != nil {
-		return nil, lost(err) // given up on while it waited for its turn
-	}
-	if a.services[stage] == nil {
-		start := a.worker.work.Services[stage]
-		if start == nil {
-			return nil, fmt.Errorf("this worker has no service for stage %q", stage)
-		}
-		a.services[stage] = start(a.env(a.worker.self.Threads))
-	}
-	return a.services[stage].Serve(ctx, request)
-}
-
-func (a *assignment) closeServices() {
-	a.serviceTurn.Lock()
-	defer a.serviceTurn.Unlock()
-	for _, service := range a.services {
-		service.Close()
-	}
 }

@@ -19,6 +19,8 @@ const (
 
 func peerSubject(id string) string { return "chirpline.peer." + id }
 
+func audienceSubject(name string) string { return "chirpline.audience." + name }
+
 func ticketSubject(queue, stage string) string { return "chirpline.tickets." + queue + "." + stage }
 
 // newID names a run or a worker on the broker. Users' own names never enter a subject.

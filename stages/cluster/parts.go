@@ -19,9 +19,9 @@ const (
 	maxPart = 1 << 20
 	// headerRoom is kept free for the header, which max_payload counts.
 	headerRoom = 256
-	// window is how much a sender puts out before waiting for the receiver. The
+	// peerWindow is how much a sender puts out before waiting for the receiver. The
 	// server drops a client that falls too far behind.
-	window = 2 << 20
+	peerWindow = 2 << 20
 	// windowTimeout bounds that wait.
 	windowTimeout = 20 * time.Second
 
@@ -69,8 +69,9 @@ func parsePart(label string) (part, bool) {
 	return p, p.offset <= p.size && p.size <= MaxMessage
 }
 
-// sendParts publishes the concatenation of pieces in as many messages as it takes.
-func sendParts(ctx context.Context, conn *nats.Conn, to string, p part, pieces ...[]byte) error {
+// sendParts publishes the concatenation of pieces in as many messages as it
+// takes, and waits for the receiver after each window of bytes.
+func sendParts(ctx context.Context, conn *nats.Conn, subject string, window int, p part, pieces ...[]byte) error {
 	for _, piece := range pieces {
 		p.size += len(piece)
 	}
@@ -78,13 +79,13 @@ func sendParts(ctx context.Context, conn *nats.Conn, to string, p part, pieces .
 		return Permanent(fmt.Errorf("a message of %d bytes is over the limit of 2 GiB", p.size))
 	}
 	if p.size == 0 {
-		return sendPart(ctx, conn, &nats.Msg{Subject: peerSubject(to), Header: p.header()}, false)
+		return sendPart(ctx, conn, &nats.Msg{Subject: subject, Header: p.header()}, false)
 	}
 	limit := max(int(min(conn.MaxPayload(), maxPart))-headerRoom, 1)
 	confirmed := 0
 	for _, piece := range pieces {
 		for data := range slices.Chunk(piece, limit) {
-			msg := &nats.Msg{Subject: peerSubject(to), Header: p.header(), Data: data}
+			msg := &nats.Msg{Subject: subject, Header: p.header(), Data: data}
 			p.offset += len(data)
 			confirm := p.offset < p.size && p.offset-confirmed > window-limit
 			if confirm {
@@ -145,7 +146,7 @@ func newBuffer(size int) []byte {
 	return make([]byte, 0, size)
 }
 
-// Recycle offers a reply of [Session.Call] for reuse. Nothing may refer to it afterwards.
+// Recycle offers a reply of [Reply.Wait] for reuse. Nothing may refer to it afterwards.
 func Recycle(reply []byte) {
 	if cap(reply) >= maxPart {
 		spare.Put(&reply)

@@ -54,12 +54,13 @@ type Session struct {
 	background sync.WaitGroup
 	announcing sync.Mutex // keeps heartbeats in order
 
-	mu      sync.Mutex
-	stages  []*StageStatus
-	tickets int
-	waiting map[int]chan claim // by ticket number
-	posted  int                // tickets that should be on the queue
-	quiet   int                // beats for which there were some, and none was claimed
+	mu       sync.Mutex
+	stages   []*StageStatus
+	audience *audience
+	tickets  int
+	waiting  map[int]chan claim // by ticket number
+	posted   int                // tickets that should be on the queue
+	quiet    int                // beats for which there were some, and none was claimed
 }
 
 // Open announces a run to the pool and starts its embedded workers.
@@ -141,16 +142,6 @@ func (s *Session) serve(r *request) {
 	default:
 		r.answer(nil, Permanent(fmt.Errorf("unknown method %q", r.method)))
 	}
-}
-
-// Call sends a request to one worker's [Service] for a stage. It fails with
-// ErrLost within seconds of the worker dying or freezing.
-func (s *Session) Call(ctx context.Context, worker WorkerStatus, stage string, request []byte) ([]byte, error) {
-	reply, err := s.link.call(ctx, worker.ID, servicePrefix+stage, request)
-	if err != nil {
-		return nil, fmt.Errorf("worker %s: %w", worker.Name, err)
-	}
-	return reply, nil
 }
 
 // Report records a stage's progress for `chirpline status` and the metrics.

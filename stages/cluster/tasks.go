@@ -134,7 +134,7 @@ func (s *Session) claim(r *request) error {
 	if err != nil {
 		return Permanent(err)
 	}
-	c := claim{worker: r.from, done: make(chan struct{})}
+	c := claim{worker: r.peer, done: make(chan struct{})}
 	s.mu.Lock()
 	claims, valid := s.waiting[number]
 	if valid {

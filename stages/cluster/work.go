@@ -82,6 +82,8 @@ func (b fileBlob) Size() int64 { return b.size }
 
 // Env is what a worker lends to a handler.
 type Env struct {
+	// Worker is the ID of the worker.
+	Worker string
 	// Threads is how many threads the handler may keep busy.
 	Threads int
 

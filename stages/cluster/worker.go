@@ -231,7 +231,7 @@ func (w *worker) assignment(ctx context.Context, run string) (*assignment, error
 
 // serve answers a run's call.
 func (w *worker) serve(r *request) {
-	a, err := w.assignment(r.ctx, r.from)
+	a, err := w.assignment(r.ctx, r.peer)
 	if err != nil {
 		r.answer(nil, err)
 		return

@@ -174,7 +174,7 @@ func TestAFrozenServerDoesNotHoldUpAnInterrupt(t *testing.T) {
 	var waits []func() error
 	for range 16 { // enough to fill the socket's buffers
 		waits = append(waits, background(func() error {
-			_, err := s.Call(ctx, workers[0], "train", make([]byte, 1<<20))
+			_, err := s.Send(workers, "train", make([]byte, 1<<20))[0].Wait(ctx)
 			return err
 		}))
 	}

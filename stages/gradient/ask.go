@@ -8,44 +8,70 @@ import (
 	"time"
 
 	"github.com/chirpline/chirpline/schema"
+	"github.com/chirpline/chirpline/stages/cluster"
 )
 
 // buffers holds encoded orders, so that a step allocates none.
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
-// ask has a worker compute its share, and times it. The answers lie in reply.
-func (p *Pool) ask(ctx context.Context, order schema.Order, s share) (answers []schema.Answer, reply []byte, err error) {
-	order.First, order.Last = s.first, s.last
-	start := time.Now()
-	answers, reply, err = p.exchange(ctx, order, s.worker)
-	if err == nil && len(answers) == 0 {
-		order.Briefing, start = p.briefing, time.Now()
-		answers, reply, err = p.exchange(ctx, order, s.worker)
+// errand is a share that has been sent to its worker.
+type errand struct {
+	share
+	order schema.Order
+	reply *cluster.Reply
+	sent  time.Time
+}
+
+// send gives the workers of all the shares one message, in which each finds its
+// own. Call release after collecting every errand.
+func (p *Pool) send(order schema.Order, shares ...share) (errands []errand, release func(), err error) {
+	workers := make([]cluster.WorkerStatus, len(shares))
+	for i, s := range shares {
+		workers[i] = s.worker.WorkerStatus
+	}
+	addressed := order
+	for _, s := range shares {
+		addressed.Shares = append(addressed.Shares, schema.Share{Worker: s.worker.ID, First: s.first, Last: s.last})
+	}
+	buffer, sent := buffers.Get().(*bytes.Buffer), time.Now()
+	request, err := schema.Orders.Encode(buffer, addressed)
+	if err != nil {
+		return nil, nil, err
+	}
+	for i, reply := range p.session.Send(workers, Stage, request) {
+		errands = append(errands, errand{shares[i], order, reply, sent})
+	}
+	return errands, func() { buffers.Put(buffer) }, nil
+}
+
+// ask has one worker compute a share.
+func (p *Pool) ask(ctx context.Context, order schema.Order, s share) ([]schema.Answer, []byte, error) {
+	errands, release, err := p.send(order, s)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer release()
+	return p.collect(ctx, errands[0])
+}
+
+// collect waits for an errand's answers, which lie in reply, and times its worker.
+func (p *Pool) collect(ctx context.Context, e errand) (answers []schema.Answer, reply []byte, err error) {
+	if reply, err = e.reply.Wait(ctx); err == nil {
+		answers, _, err = schema.Answers.Unmarshal(reply)
 	}
 	if err == nil && len(answers) == 0 {
-		err = fmt.Errorf("worker %s gave an empty answer", s.worker.Name)
+		if e.order.Briefing == nil {
+			e.order.Briefing = p.briefing
+			return p.ask(ctx, e.order, e.share)
+		}
+		err = fmt.Errorf("worker %s gave an empty answer", e.worker.Name)
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if err != nil {
-		s.worker.forget()
-	} else if !order.Validate {
-		s.worker.record(s.size(), len(answers), answers[0].Seconds, time.Since(start).Seconds())
+		e.worker.forget()
+	} else if !e.order.Validate {
+		e.worker.record(e.size(), len(answers), answers[0].Seconds, time.Since(e.sent).Seconds())
 	}
-	return answers, reply, err
-}
-
-func (p *Pool) exchange(ctx context.Context, order schema.Order, m *member) ([]schema.Answer, []byte, error) {
-	buffer := buffers.Get().(*bytes.Buffer)
-	defer buffers.Put(buffer)
-	request, err := schema.Orders.Encode(buffer, order)
-	if err != nil {
-		return nil, nil, err
-	}
-	reply, err := p.session.Call(ctx, m.WorkerStatus, Stage, request)
-	if err != nil {
-		return nil, nil, err
-	}
-	answers, _, err := schema.Answers.Unmarshal(reply)
 	return answers, reply, err
 }

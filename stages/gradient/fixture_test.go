@@ -124,24 +124,24 @@ func must(t testing.TB, err error) {
 
 // wrapped is the real service behind a function of the test's.
 type wrapped struct {
-	cluster.Service
-	around func(ctx context.Context, inner cluster.Service, request []byte) ([]byte, error)
+	*service
+	around func(ctx context.Context, inner *service, request []byte) ([]byte, error)
 }
 
 func (w wrapped) Serve(ctx context.Context, request []byte) ([]byte, error) {
-	return w.around(ctx, w.Service, request)
+	return w.around(ctx, w.service, request)
 }
 
-func wrap(around func(context.Context, cluster.Service, []byte) ([]byte, error)) cluster.Work {
+func wrap(around func(context.Context, *service, []byte) ([]byte, error)) cluster.Work {
 	return cluster.Work{Services: map[string]func(cluster.Env) cluster.Service{
-		Stage: func(env cluster.Env) cluster.Service { return wrapped{Services()[Stage](env), around} },
+		Stage: func(env cluster.Env) cluster.Service { return wrapped{&service{env: env}, around} },
 	}}
 }
 
 // slowed is a worker that takes factor times as long as it needs.
 func slowed(factor float64) cluster.Work {
 	var buffer bytes.Buffer
-	return wrap(func(ctx context.Context, inner cluster.Service, request []byte) ([]byte, error) {
+	return wrap(func(ctx context.Context, inner *service, request []byte) ([]byte, error) {
 		reply, err := inner.Serve(ctx, request)
 		if err != nil {
 			return nil, err

@@ -121,23 +121,28 @@ func (p *Pool) scatter(ctx context.Context, r *round, work span, attempts cluste
 		return err
 	}
 	shares, idle := p.plan(r, work, workers)
+	errands, release, err := p.send(r.order, shares...)
+	if err != nil {
+		return err
+	}
+	defer release()
 	for _, m := range idle {
 		p.probe(ctx, r, m)
 	}
-	if len(shares) == 1 {
-		return p.complete(ctx, r, shares[0], attempts)
+	if len(errands) == 1 {
+		return p.complete(ctx, r, errands[0], attempts)
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	for _, s := range shares {
-		group.Go(func() error { return p.complete(ctx, r, s, attempts) })
+	for _, e := range errands {
+		group.Go(func() error { return p.complete(ctx, r, e, attempts) })
 	}
 	return group.Wait()
 }
 
 // complete gets a share done, by its worker or else by others.
-func (p *Pool) complete(ctx context.Context, r *round, s share, attempts cluster.Attempts) error {
-	limited, cancel := p.limit(ctx, r, s)
-	answers, reply, err := p.ask(limited, r.order, s)
+func (p *Pool) complete(ctx context.Context, r *round, e errand, attempts cluster.Attempts) error {
+	limited, cancel := p.limit(ctx, r, e.share)
+	answers, reply, err := p.collect(limited, e)
 	cancel()
 	if err == nil {
 		r.mu.Lock()
@@ -148,10 +153,10 @@ func (p *Pool) complete(ctx context.Context, r *round, s share, attempts cluster
 	if ctx.Err() != nil || errors.Is(err, context.Canceled) {
 		return err
 	}
-	if err := p.session.Retry(Stage, fmt.Sprintf("share %d to %d", s.first, s.last), &attempts, err); err != nil {
+	if err := p.session.Retry(Stage, fmt.Sprintf("share %d to %d", e.first, e.last), &attempts, err); err != nil {
 		return err
 	}
-	return p.scatter(ctx, r, s.span, attempts)
+	return p.scatter(ctx, r, e.span, attempts)
 }
 
 // limit takes a share back from a worker that still answers heartbeats but is

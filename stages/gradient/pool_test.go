@@ -69,7 +69,7 @@ func TestAStuckWorkersShareGoesToTheOther(t *testing.T) {
 			proxy := clustertest.StartProxy(t, strings.TrimPrefix(connection.URL, "nats://"))
 			var stuck atomic.Bool
 			clustertest.Serve(t, cluster.Options{URL: proxy.URL(), Token: token}, cluster.WorkerOptions{
-				Work: wrap(func(ctx context.Context, inner cluster.Service, request []byte) ([]byte, error) {
+				Work: wrap(func(ctx context.Context, inner *service, request []byte) ([]byte, error) {
 					if !stuck.Load() {
 						return inner.Serve(ctx, request)
 					}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
@@ -40,14 +41,10 @@ type service struct {
 }
 
 func (s *service) Serve(ctx context.Context, request []byte) ([]byte, error) {
-	orders, _, err := schema.Orders.Unmarshal(request)
+	order, mine, err := readOrder(request, s.env.Worker)
 	if err != nil {
 		return nil, err
 	}
-	if len(orders) != 1 {
-		return nil, fmt.Errorf("a message of %d orders", len(orders))
-	}
-	order := orders[0]
 	if s.worker == nil || order.Job != s.job {
 		if len(order.Briefing) == 0 {
 			return schema.Answers.Encode(&s.reply)
@@ -65,7 +62,7 @@ func (s *service) Serve(ctx context.Context, request []byte) ([]byte, error) {
 	if order.Validate {
 		compute = s.losses
 	}
-	answers, err := compute(ctx, order)
+	answers, err := compute(ctx, order, mine)
 	if err != nil {
 		return nil, err
 	}
@@ -73,6 +70,22 @@ func (s *service) Serve(ctx context.Context, request []byte) ([]byte, error) {
 		answers[i].Seconds = time.Since(start).Seconds()
 	}
 	return schema.Answers.Encode(&s.reply, answers...)
+}
+
+// readOrder returns an order and one worker's share of it.
+func readOrder(request []byte, worker string) (schema.Order, span, error) {
+	orders, _, err := schema.Orders.Unmarshal(request)
+	if err != nil {
+		return schema.Order{}, span{}, err
+	}
+	for _, order := range orders {
+		for _, s := range order.Shares {
+			if s.Worker == worker {
+				return order, span{s.First, s.Last}, nil
+			}
+		}
+	}
+	return schema.Order{}, span{}, errors.New("the order has no share for this worker")
 }
 
 func (s *service) brief(order schema.Order) error {
@@ -90,9 +103,9 @@ func (s *service) brief(order schema.Order) error {
 	return nil
 }
 
-func (s *service) gradient(ctx context.Context, order schema.Order) ([]schema.Answer, error) {
+func (s *service) gradient(ctx context.Context, order schema.Order, mine span) ([]schema.Answer, error) {
 	sums, err := s.worker.Gradient(ctx, s.train, train.Request{
-		Step: order.Step, Weights: order.Weights, Items: order.Items, First: order.First, Last: order.Last,
+		Step: order.Step, Weights: order.Weights, Items: order.Items, First: mine.first, Last: mine.last,
 	})
 	answers := make([]schema.Answer, len(sums))
 	for i, sum := range sums {
@@ -101,16 +114,16 @@ func (s *service) gradient(ctx context.Context, order schema.Order) ([]schema.An
 	return answers, err
 }
 
-func (s *service) losses(ctx context.Context, order schema.Order) ([]schema.Answer, error) {
-	if order.First < 0 || order.First > order.Last || order.Last > s.validation.Len() {
-		return nil, fmt.Errorf("there are no validation items %d to %d", order.First, order.Last)
+func (s *service) losses(ctx context.Context, order schema.Order, mine span) ([]schema.Answer, error) {
+	if mine.first < 0 || mine.first > mine.last || mine.last > s.validation.Len() {
+		return nil, fmt.Errorf("there are no validation items %d to %d", mine.first, mine.last)
 	}
-	items := make([]int, order.Last-order.First)
+	items := make([]int, mine.last-mine.first)
 	for i := range items {
-		items[i] = order.First + i
+		items[i] = mine.first + i
 	}
 	losses, err := s.worker.Losses(ctx, s.validation, order.Weights, items)
-	return []schema.Answer{{First: order.First, Last: order.Last, Losses: losses}}, err
+	return []schema.Answer{{First: mine.first, Last: mine.last, Losses: losses}}, err
 }
 
 func (s *service) Close() {

@@ -135,13 +135,12 @@ func BenchmarkCeiling(b *testing.B) {
 func delayed(perLeaf time.Duration, job train.Job) cluster.Work {
 	var buffer bytes.Buffer
 	zeros := make([]float32, job.WeightCount())
-	return wrap(func(_ context.Context, _ cluster.Service, request []byte) ([]byte, error) {
-		orders, _, err := schema.Orders.Unmarshal(request)
+	return wrap(func(_ context.Context, inner *service, request []byte) ([]byte, error) {
+		order, work, err := readOrder(request, inner.env.Worker)
 		if err != nil {
 			return nil, err
 		}
-		order, start := orders[0], time.Now()
-		work, root := span{order.First, order.Last}, span{0, train.Leaves(len(order.Items))}
+		root, start := span{0, train.Leaves(len(order.Items))}, time.Now()
 		if order.Validate {
 			return schema.Answers.Encode(&buffer, schema.Answer{First: work.first, Last: work.last, Losses: make([]float64, work.size())})
 		}
