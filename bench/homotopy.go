@@ -15,9 +15,9 @@ import (
 
 const (
 	homotopyFrames = 2
-	// sameSolution bounds the relative distance between the two sides' frames.
-	// LARS may stop anywhere within 10⁻⁷ of its penalty, a small number itself.
-	sameSolution = 0.01
+	// The two sides' solutions of each frame's first checkedColumns must lie
+	// within sameSolution of each other, relative to their norm.
+	checkedColumns, sameSolution = 16, 1e-4
 )
 
 func homotopyRow() row {
@@ -43,7 +43,7 @@ func homotopyRound(ctx context.Context, l *lab) (out sample, err error) {
 		return out, err
 	}
 	solutionsPath := filepath.Join(l.scratch, "solutions.npy")
-	report, err := l.peer(ctx, "homotopy.py", framesPath, sensingPath, len(frames), solutionsPath)
+	report, err := l.peer(ctx, "homotopy.py", framesPath, sensingPath, len(frames), checkedColumns, solutionsPath)
 	if err != nil {
 		return out, err
 	}
@@ -53,10 +53,13 @@ func homotopyRound(ctx context.Context, l *lab) (out sample, err error) {
 	}
 	var distance float64
 	for i, frame := range ours {
-		matrix.Axpy(frame.Data, -1, theirs[i].Data)
-		distance = max(distance, math.Sqrt(frame.Energy()/theirs[i].Energy()))
+		// The peer's last two columns end its shorter frame, so they are another window's.
+		final := func(m *matrix.Dense) *matrix.Dense { return m.Slice(0, m.Rows, 0, checkedColumns-2).Clone() }
+		gap, want := final(frame), final(theirs[i])
+		matrix.Axpy(gap.Data, -1, want.Data)
+		distance = max(distance, math.Sqrt(gap.Energy()/want.Energy()))
 	}
-	note := fmt.Sprintf("the solutions differ by %.1e of their norm", distance)
+	note := fmt.Sprintf("the solutions' first columns differ by %.1e of their norm", distance)
 	return sample{ours: seconds, peer: report.Seconds, note: note, worse: !(distance <= sameSolution)}, nil
 }
 
