@@ -2,25 +2,32 @@ package gradient
 
 import (
 	"context"
-	"io"
+	"fmt"
 	"sync"
 
+	"github.com/chirpline/chirpline/matrix"
 	"github.com/chirpline/chirpline/schema"
 	"github.com/chirpline/chirpline/stages/cluster"
 	"github.com/chirpline/chirpline/train"
 )
 
-// maxOpenPacks bounds the open files of one Examples. Further packs are opened
-// for each read.
-const maxOpenPacks = 512
+const (
+	// maxOpenPacks bounds the open files of one Examples. Further packs are opened for each read.
+	maxOpenPacks = 512
+	// maxLentValues bounds the frames whose memory is kept from step to step.
+	maxLentValues = 8 << 20
+)
 
 // Examples is a train.Examples that reads from the packs of an index.
 type Examples struct {
 	env   cluster.Env
 	index *schema.ItemIndex
 
-	mu    sync.Mutex
-	packs map[string]cluster.Blob
+	mu        sync.Mutex
+	packs     map[string]cluster.Blob
+	recycling bool
+	lent      []train.Example // memory to read into again
+	used      int             // reads since the last recycle
 }
 
 // NewExamples returns the examples of an index. Close it after use.
@@ -32,19 +39,56 @@ func NewExamples(env cluster.Env, index *schema.ItemIndex) *Examples {
 func (e *Examples) Len() int { return e.index.Len() }
 
 // Example reads example i.
-func (e *Examples) Example(ctx context.Context, i int) (example train.Example, err error) {
-	var surplus []cluster.Blob
-	example.Frame, example.Measured, err = e.index.Example(i, func(hash string) (io.ReaderAt, error) {
-		pack, kept, err := e.open(ctx, hash)
-		if err == nil && !kept {
-			surplus = append(surplus, pack)
-		}
-		return pack, err
-	})
-	for _, pack := range surplus {
-		_ = pack.Close()
+func (e *Examples) Example(ctx context.Context, i int) (train.Example, error) {
+	example := e.blank()
+	err := e.read(ctx, example.Frame, e.index.Frames, i)
+	if err == nil && example.Measured != nil {
+		err = e.read(ctx, example.Measured, e.index.Measured, i)
 	}
 	return example, err
+}
+
+// recycle lets later reads overwrite the examples read so far. Without it a
+// step would allocate several times more for examples than for its messages.
+func (e *Examples) recycle() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.recycling, e.used = true, 0
+}
+
+func (e *Examples) blank() train.Example {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.used++; e.used <= len(e.lent) {
+		return e.lent[e.used-1]
+	}
+	size := e.index.Size
+	example := train.Example{Frame: matrix.New(size, size)}
+	if len(e.index.Measured) > 0 {
+		example.Measured = matrix.New(e.index.Rows, size)
+	}
+	if e.recycling && len(e.lent)*size*size < maxLentValues {
+		e.lent = append(e.lent, example)
+	}
+	return example
+}
+
+func (e *Examples) read(ctx context.Context, into *matrix.Dense, refs []schema.PackRef, i int) error {
+	if i < 0 || i >= len(refs) || int(refs[i].Pack) >= len(e.index.Packs) {
+		return fmt.Errorf("example %d is not in the item index", i)
+	}
+	hash := e.index.Packs[refs[i].Pack]
+	pack, kept, err := e.open(ctx, hash)
+	if err != nil {
+		return err
+	}
+	if !kept {
+		defer pack.Close()
+	}
+	if _, err := pack.ReadAt(schema.FloatBytes(into.Data), int64(refs[i].Offset)); err != nil {
+		return fmt.Errorf("reading pack %.12s: %w", hash, err)
+	}
+	return nil
 }
 
 func (e *Examples) open(ctx context.Context, hash string) (pack cluster.Blob, kept bool, err error) {

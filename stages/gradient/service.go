@@ -89,9 +89,14 @@ func readOrder(request []byte, worker string) (schema.Order, span, error) {
 }
 
 func (s *service) brief(order schema.Order) error {
-	b := briefing{Data: Data{Train: new(schema.ItemIndex), Validation: new(schema.ItemIndex)}}
+	var b briefing
 	if err := json.Unmarshal(order.Briefing, &b); err != nil {
 		return err
+	}
+	for _, index := range []*schema.ItemIndex{b.Data.Train, b.Data.Validation} {
+		if spec := b.Job.Spec; index == nil || index.Size != spec.Size || (len(index.Measured) > 0 && index.Rows != spec.Rows) {
+			return errors.New("the examples do not have the network's shape")
+		}
 	}
 	worker, err := train.NewWorker(b.Job, s.env.Threads)
 	if err != nil {
@@ -104,6 +109,7 @@ func (s *service) brief(order schema.Order) error {
 }
 
 func (s *service) gradient(ctx context.Context, order schema.Order, mine span) ([]schema.Answer, error) {
+	s.train.recycle()
 	sums, err := s.worker.Gradient(ctx, s.train, train.Request{
 		Step: order.Step, Weights: order.Weights, Items: order.Items, First: mine.first, Last: mine.last,
 	})
