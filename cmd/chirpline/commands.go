@@ -14,6 +14,7 @@ func commands(a *app) []*cobra.Command {
 		newSchemaCommand(),
 
 		// Clusters.
+		newWorkerCommand(a),
 		newStatusCommand(a),
 
 		// Saved models.
