@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chirpline/chirpline/schema"
 	"github.com/chirpline/chirpline/stages"
@@ -46,6 +47,9 @@ func newProject(t testing.TB, pipeline string, photos int) project {
 	}
 	return p
 }
+
+// waitUntilSettled lets new files age until a scan trusts their timestamps.
+func waitUntilSettled() { time.Sleep(2100 * time.Millisecond) }
 
 func photoName(i int) string { return fmt.Sprintf("photos/class %d/%03d.png", i%2, i) }
 

@@ -37,8 +37,8 @@ func TestUnchangedRerunNeedsNoWorker(t *testing.T) {
 func TestRerunRedoesWhatChangedAndEqualsAFreshRun(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, smallPipeline, 70)
-	const paper = "train.recipe=paper"  // which trains on stored measurements
-	time.Sleep(2100 * time.Millisecond) // until the files' timestamps are trusted
+	const paper = "train.recipe=paper" // which trains on stored measurements
+	waitUntilSettled()
 	before := p.run(paper)
 
 	edited := must(os.Stat(p.path(photoName(0))))

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/chirpline/chirpline/stages/cluster"
 	"github.com/chirpline/chirpline/stages/progress"
 	"github.com/chirpline/chirpline/stages/store"
 )
@@ -170,6 +171,7 @@ func (x *Index) compute(ctx context.Context, batch []Item) error {
 	if err != nil {
 		return err
 	}
+	defer cluster.Recycle(pack)
 	var record store.Record
 	if record.Data, err = indexPack(pack, keys); err != nil {
 		return err

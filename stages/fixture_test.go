@@ -1,0 +1,99 @@
+package stages_test
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"flag"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/chirpline/chirpline/matrix"
+	"github.com/chirpline/chirpline/schema"
+	"github.com/chirpline/chirpline/stages"
+	"github.com/chirpline/chirpline/stages/store"
+)
+
+var writeFixture = flag.Bool("write-fixture", false, "rewrite testdata/store-1.tar.gz; never after format 1 is released")
+
+const (
+	fixtureFile     = "testdata/store-1.tar.gz"
+	fixturePipeline = `
+ingest:
+  train: {source: "builtin:leaves", count: 12}
+  test: {drawn: {source: "builtin:leaves", count: 2}}
+preprocess: {size: 8}
+train: {steps: 4, batch: 6, layers: 2}
+evaluate: {methods: [sista-rnn, linear]}
+`
+)
+
+// Every later release must pass this on the fixture as it is.
+func TestStoreOfFormat1(t *testing.T) {
+	if *writeFixture {
+		t.Run("write", writeStore)
+	}
+	p := newProject(t, fixturePipeline, 0)
+	p.unarchive(fixtureFile)
+	p.wantSound()
+	runs := must(stages.Runs(p.path("out")))
+	if len(runs) != 1 || !runs[0].Latest {
+		t.Fatalf("runs: %+v", runs)
+	}
+
+	model, _, err := schema.UnmarshalModel(p.read("out/latest/model.arrow"))
+	check(err)
+	stored := table(stages.Summary{Folder: p.path("out/latest")}, schema.Reconstructions)[0]
+	again := must(model.Network(1).Recover(t.Context(), []*matrix.Dense{model.Sensing.Measure(stored.Original.Matrix())}))[0]
+	for i, want := range stored.Recovered.Data {
+		if got := min(max(again.Data[i], 0), 1); math.Abs(float64(got-want)) > 1e-4 {
+			t.Fatalf("the stored model now recovers value %d as %g, not %g", i, got, want)
+		}
+	}
+
+	// Whatever a run reuses must be what it would compute. If this fails, a stage's
+	// results have changed and its version in recoveryjob has to be raised.
+	wantSameResults(t, p.run(), p.run("output=@/fresh"))
+	if freed := must(stages.GC(t.Context(), p.path("out"), store.GCOptions{Keep: 1})); len(freed.Runs) != 1 {
+		t.Errorf("gc freed %+v", freed)
+	}
+	p.wantSound()
+}
+
+func writeStore(t *testing.T) {
+	p, to := newProject(t, fixturePipeline, 0), must(filepath.Abs(fixtureFile))
+	pipeline := p.load()
+	t.Chdir(p.dir)
+	pipeline.Output = "out" // run.json names it
+	must(stages.Run(t.Context(), pipeline, stages.Options{}))
+	p.archive("out", to)
+}
+
+// archive keeps a folder as one file, since a module download would drop its link.
+func (p project) archive(folder, to string) {
+	var file bytes.Buffer
+	compressor := must(gzip.NewWriterLevel(&file, gzip.BestCompression))
+	w := tar.NewWriter(compressor)
+	check(w.AddFS(os.DirFS(p.path(folder))))
+	check(errors.Join(w.Close(), compressor.Close(), os.MkdirAll(filepath.Dir(to), 0o777)))
+	check(os.WriteFile(to, file.Bytes(), 0o666))
+}
+
+func (p project) unarchive(from string) {
+	r := tar.NewReader(must(gzip.NewReader(bytes.NewReader(must(os.ReadFile(from))))))
+	for header, err := r.Next(); !errors.Is(err, io.EOF); header, err = r.Next() {
+		switch name := "out/" + must(header, err).Name; header.Typeflag {
+		case tar.TypeReg:
+			p.write(name, must(io.ReadAll(r)))
+		case tar.TypeSymlink:
+			check(os.MkdirAll(p.path("out"), 0o777))
+			if err := os.Symlink(filepath.FromSlash(header.Linkname), p.path(name)); err != nil {
+				p.t.Skip("the fixture needs symbolic links:", err)
+			}
+		}
+	}
+}
