@@ -62,7 +62,7 @@ func TestStraysAreToldFromDamagedItems(t *testing.T) {
 		{"labels.csv", "file,label\n" + strings.Repeat("a.jpg,1\n", 100), true},
 		{"boxes.txt", strings.Repeat("0 0.5 0.5 0.2 0.1\n", 20), true},
 		{"meta.json", "{\n\"a\": [\n1,\n2\n]\n}\n", true},
-		{"notes.md", "Version 2\nSize 100\nSee 3 or 4\n", true},
+		{"notes.md", "Set 2 of 3\nTaken over 10 days\nAsk room 4 or 5\nAll are 8 bit\n", true},
 		{"empty.JPG", "", false},
 		{"page.jpg", "<html>Not found</html>", false},
 		{"song.mp3", "ID3\x03\x00\x00\x00\x00\x00\x00\xff\xfb\x90\x00", false},

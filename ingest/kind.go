@@ -61,13 +61,7 @@ func hasMagic(data []byte, offset int, signatures ...string) bool {
 // like a README or a list of labels. A damaged photograph is no stray, and nor
 // is a recording in a format that is not supported.
 func Stray(name string, err error) bool {
-	_, badTable := errors.AsType[tableError](err)
-	return (errors.Is(err, ErrUnknownFormat) || badTable && !isTableName(name)) && !hasMediaExtension(name)
-}
-
-func isTableName(name string) bool {
-	base := strings.ToLower(path.Base(name))
-	return slices.Contains([]string{".csv", ".tsv", ".txt", ".dat"}, path.Ext(base)) && !strings.HasPrefix(base, "readme")
+	return errors.Is(err, ErrUnknownFormat) && !hasMediaExtension(name)
 }
 
 func hasMediaExtension(name string) bool {

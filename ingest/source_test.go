@@ -83,8 +83,8 @@ func TestStacksGiveAnEntryForEachFrame(t *testing.T) {
 		if !bytes.Equal(w.contents["stack#0001"], EncodeMatrix(matrix.From(3, 4, counting(24)[12:]))) {
 			t.Errorf("%s: the second frame differs", name)
 		}
-		_, err := walk(t, Source{Location: writeFile(dir, "stack", data[:len(data)-1])})
-		expectError(t, name, err, "cut short")
+		w = expectNames(t, Source{Location: writeFile(dir, "stack", data[:len(data)-1])}, "stack")
+		expectError(t, name, w.failures["stack"], "cut short")
 	}
 }
 

@@ -38,7 +38,7 @@ func (w *walker) stack(e Entry, header npyHeader, r io.Reader) error {
 	count, rows, cols := header.shape[0], header.shape[1], header.shape[2]
 	frameBytes := int64(rows * cols * header.encoding.width)
 	if e.Size >= 0 && e.Size < header.offset+int64(count)*frameBytes {
-		return ErrCutShort
+		return w.emit(failedEntry(e.Name, ErrCutShort))
 	}
 	var whole Array
 	if header.fortran {

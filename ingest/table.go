@@ -16,22 +16,13 @@ func readTable(r io.Reader) (Array, error) {
 	}
 	t := &table{sheet: s}
 	if err := t.findBody(); err != nil {
-		return Array{}, tableError{err}
+		return Array{}, err
 	}
 	if err := t.findSplitDecimals(); err != nil {
-		return Array{}, tableError{err}
+		return Array{}, err
 	}
-	array, err := t.numbers()
-	if err != nil {
-		return Array{}, tableError{err}
-	}
-	return array, nil
+	return t.numbers()
 }
-
-// tableError is a fault of text read as numbers, which may never have been meant as a table.
-type tableError struct{ error }
-
-func (e tableError) Unwrap() error { return e.error }
 
 // table is the layout of the numbers in a sheet.
 type table struct {

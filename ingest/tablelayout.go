@@ -105,16 +105,22 @@ func (t *table) findColumns(rows []tableRow) error {
 	if len(t.header) >= t.end && t.start < t.end-1 && t.header[t.start] == "" {
 		t.start++
 	}
-	prose := 0
-	for _, row := range rows {
-		if !slices.ContainsFunc(row.cells, looksNumeric) || slices.ContainsFunc(row.cells, hasMediaExtension) {
-			prose++
-		}
-	}
-	if t.start == t.end || 2*prose >= len(rows) {
+	if t.start == t.end || 2*t.countProse(rows) > len(rows) {
 		return errNoNumbers
 	}
 	return nil
+}
+
+// countProse counts the rows that read like a document or a list of files, not like data with a flaw.
+func (t *table) countProse(rows []tableRow) (n int) {
+	isWord := func(cell string) bool { return cell != "" && !looksNumeric(cell) }
+	for _, row := range rows {
+		cells := row.cells[min(t.start, len(row.cells)):min(t.end, len(row.cells))]
+		if len(cells) == 0 || slices.ContainsFunc(cells, isWord) || slices.ContainsFunc(row.cells, hasMediaExtension) {
+			n++
+		}
+	}
+	return n
 }
 
 // findSplitDecimals tells one column with decimal commas from two columns of whole numbers.

@@ -78,7 +78,9 @@ def write_recordings() -> list[float]:
     piped = [*encode, *layout, "--sample-rate=8000", "--stdout", "-"]
     unknown_length = subprocess.run(piped, input=raw, capture_output=True, check=True).stdout
     (SAMPLES / "piped24.flac").write_bytes(unknown_length)
-    subprocess.run([*flac, "-d", "--force-rf64-format", "stereo.flac", "-o", "rf64.wav"], cwd=SAMPLES, check=True)
+    subprocess.run(
+        [*flac, "-d", "--force-rf64-format", "stereo.flac", "-o", "rf64.wav"], cwd=SAMPLES, check=True
+    )
     return [float(v) for v in clip]
 
 
