@@ -82,7 +82,7 @@ func (p *painter) paint(maps ...heatmap) ([]picture, error) {
 func (p *painter) dataURL(m image.Image) (template.URL, error) {
 	var encoded bytes.Buffer
 	err := p.encoder.Encode(&encoded, m)
-	return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(encoded.Bytes())), err //nolint:gosec // no user's text
+	return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(encoded.Bytes())), err
 }
 
 func (h *heatmap) barAxis() axis {

@@ -56,7 +56,6 @@ func (s sheet) panel(h *heatmap, area image.Rectangle) {
 	s.place(s.text(h.title), middle.X, area.Min.Y-textSize, 0.5)
 	s.place(s.text(h.x.Label), middle.X, area.Max.Y+2*textSize+2*tickLength, 0.5)
 	s.place(imaging.Rotate90(s.text(h.y.Label)), area.Min.X-panelLeft+textSize, middle.Y, 0)
-	s.place(imaging.Rotate90(s.text(h.unit)), area.Min.X-panelLeft+panelWidth, middle.Y, 1)
 	along := func(t tick) int { return int(t.At / 100 * (panelSide - 1)) }
 	for _, t := range h.x.Ticks {
 		x := area.Min.X + along(t)
@@ -68,11 +67,14 @@ func (s sheet) panel(h *heatmap, area image.Rectangle) {
 		s.rule(area.Min.X-tickLength, y, tickLength, 1)
 		s.place(s.text(t.Text), area.Min.X-tickLength-2, y, 1)
 	}
+	widest := 0
 	for _, t := range h.barAxis().Ticks {
-		y := area.Max.Y - 1 - along(t)
+		y, text := area.Max.Y-1-along(t), s.text(t.Text)
 		s.rule(bar.Max.X, y, tickLength, 1)
-		s.place(s.text(t.Text), bar.Max.X+tickLength+2, y, 0)
+		s.place(text, bar.Max.X+tickLength+2, y, 0)
+		widest = max(widest, text.Bounds().Dx())
 	}
+	s.place(imaging.Rotate90(s.text(h.unit)), bar.Max.X+barGap+widest, middle.Y, 0)
 }
 
 func (s sheet) stretch(area image.Rectangle, m image.Image) {

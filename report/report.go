@@ -138,7 +138,7 @@ type Timing struct {
 func Write(w io.Writer, run *Run) error {
 	p := newPainter()
 	page, err := template.New("page").Funcs(template.FuncMap{
-		"style":      func() template.CSS { return template.CSS(pageStyle) }, //nolint:gosec // embedded at build time
+		"style":      func() template.CSS { return template.CSS(pageStyle) },
 		"number":     number,
 		"percent":    percent,
 		"scores":     scoreTables,
