@@ -20,7 +20,7 @@ import (
 // split atoms, with which that rule fails on real sound.
 type Classifier struct {
 	Kind string
-	// Weights has, for Logistic, a row for each class: a weight for each atom, then a bias.
+	// Weights has, for Logistic, a row for each class: a weight for each activation, then a bias.
 	Weights *matrix.Dense
 }
 
@@ -61,10 +61,13 @@ func (f Features) regressors(dst []float32) {
 }
 
 // weightDecay multiplies half the squared weights, beside the loss summed over the recordings.
-var weightDecay = 0.01
+const weightDecay = 0.01
 
-// FitLogistic fits the Logistic classifier to features, given by class.
-func FitLogistic(ctx context.Context, features [][]Features) (Classifier, error) {
+// FitClassifier fits a classifier of the given kind to the features of each class's recordings.
+func FitClassifier(ctx context.Context, kind string, features [][]Features) (Classifier, error) {
+	if kind == LeastError {
+		return Classifier{Kind: kind}, nil
+	}
 	r := newRegression(features)
 	problem := optimize.Problem{
 		Func:   r.loss,
@@ -94,10 +97,13 @@ func newRegression(features [][]Features) *regression {
 	r := &regression{inputs: matrix.New(len(all), size), weights: matrix.New(len(features), size), misses: matrix.New(len(all), len(features))}
 	for class, members := range features {
 		for _, f := range members {
-			f.regressors(r.inputs.Row(len(r.classes)))
-			r.classes = append(r.classes, class)
+			if !f.Silent() {
+				f.regressors(r.inputs.Row(len(r.classes)))
+				r.classes = append(r.classes, class)
+			}
 		}
 	}
+	r.inputs, r.misses = rowRange(r.inputs, 0, len(r.classes)), rowRange(r.misses, 0, len(r.classes))
 	return r
 }
 

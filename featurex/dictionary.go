@@ -15,7 +15,7 @@ type Dictionary struct {
 	Analysis Analysis
 	Classes  []string
 	Width    int // columns a window
-	Sparsity int // of the class dictionaries; the split atoms, being pieces, get twice as many
+	Sparsity int // most atoms that a window takes from one class's dictionary
 
 	Learned []*matrix.Dense // each class's atoms as NN-KSVD left them
 	Split
@@ -27,9 +27,12 @@ type Dictionary struct {
 }
 
 // NewDictionary splits the classes' learned atoms by s.Method. The samples are some spectrograms
-// of each class. The result has no classifier yet.
+// of each class. A Logistic classifier has yet to be fitted to the result.
 func NewDictionary(ctx context.Context, classes []string, learned []*matrix.Dense, samples [][]*matrix.Dense, r Recipe, s Settings, threads int) (*Dictionary, error) {
 	d := &Dictionary{Analysis: r.Analysis, Classes: classes, Width: r.Width, Sparsity: r.Sparsity, Learned: learned, Method: s.Method}
+	if s.Classifier == LeastError {
+		d.Classifier.Kind = LeastError
+	}
 	var err error
 	switch s.Method {
 	case Sections:
@@ -49,14 +52,28 @@ func NewDictionary(ctx context.Context, classes []string, learned []*matrix.Dens
 	return d, d.Validate()
 }
 
-// Parts names what a recording is separated into: each class, then what classes share.
-// That last part is "common", with underscores added if a class has the name.
-func (d *Dictionary) Parts() []string {
+// jointSparsity is the most atoms that a window takes from all dictionaries together.
+func (d *Dictionary) jointSparsity() int { return 2 * d.Sparsity }
+
+// LearnedAtoms counts the learned atoms of all classes, which is the number of activations.
+func (d *Dictionary) LearnedAtoms() (count int) {
+	for _, atoms := range d.Learned {
+		count += atoms.Rows
+	}
+	return count
+}
+
+// Parts names what a recording is separated into; see PartsOf.
+func (d *Dictionary) Parts() []string { return PartsOf(d.Classes) }
+
+// PartsOf returns the classes and then the name of what they share: "common", with underscores
+// added if a class has that name.
+func PartsOf(classes []string) []string {
 	common := "common"
-	for slices.Contains(d.Classes, common) {
+	for slices.Contains(classes, common) {
 		common += "_"
 	}
-	return append(slices.Clone(d.Classes), common)
+	return append(slices.Clone(classes), common)
 }
 
 // Pictures returns a part's atoms with a row for each frequency and a column for each time.
@@ -94,7 +111,11 @@ func (d *Dictionary) Validate() error {
 	if len(d.Owners) != d.Atoms.Rows || slices.ContainsFunc(d.Owners, strays) {
 		return errors.New("an atom belongs to no known class")
 	}
-	return d.Classifier.check(len(d.Classes), d.Atoms.Rows)
+	learned := d.LearnedAtoms()
+	if learned > MaxAtoms {
+		return fmt.Errorf("%d atoms are more than the limit of %d", learned, MaxAtoms)
+	}
+	return d.Classifier.check(len(d.Classes), learned)
 }
 
 func checkAtoms(atoms *matrix.Dense, size int) error {

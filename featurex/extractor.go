@@ -11,36 +11,40 @@ import (
 
 // Extractor applies a Dictionary to recordings. Goroutines may share it.
 type Extractor struct {
-	*Dictionary
-	split   *coder
-	classes []*coder // on the learned atoms, for LeastError
+	*Separator
+	learned *coder    // on the learned atoms of all classes together
+	classes []*coder  // on those of each class, for LeastError
+	masses  []float64 // the sum of each split atom's values
 }
 
 // NewExtractor prepares d for use on the given number of threads; zero means every core.
-func NewExtractor(ctx context.Context, d *Dictionary, threads int) (*Extractor, error) {
-	split, err := newCoder(ctx, d.Atoms, 2*d.Sparsity, threads)
-	if err != nil {
+func NewExtractor(ctx context.Context, d *Dictionary, threads int) (e *Extractor, err error) {
+	e = new(Extractor)
+	if e.Separator, err = NewSeparator(ctx, d, threads); err != nil {
 		return nil, err
 	}
-	e := &Extractor{Dictionary: d, split: split}
-	if d.Classifier.Kind == LeastError {
-		for _, atoms := range d.Learned {
-			c, err := newCoder(ctx, atoms, d.Sparsity, threads)
-			if err != nil {
-				return nil, err
-			}
-			e.classes = append(e.classes, c)
-		}
+	if e.learned, err = newCoder(ctx, Join(d.Learned).Atoms, d.jointSparsity(), threads); err != nil {
+		return nil, err
 	}
-	return e, nil
+	for k := range d.Atoms.Rows {
+		e.masses = append(e.masses, float64(sum(d.Atoms.Row(k))))
+	}
+	if d.Classifier.Kind == LeastError {
+		e.classes, err = each(ctx, 1, d.Learned, func(atoms *matrix.Dense) (*coder, error) {
+			return newCoder(ctx, atoms, d.Sparsity, threads)
+		})
+	}
+	return e, err
 }
 
-// Features describes a recording, or a stretch of one.
+// Features describes a recording, or a stretch of one. For silence every value is zero.
 type Features struct {
-	// Activations is each atom's share of the weights of all windows. They add up to 1, or are
-	// all zero for silence.
+	// Activations is the share of all weights that each learned atom has, class after class. The
+	// split atoms would classify unfamiliar recordings worse, being only bands of a spectrum.
 	Activations []float32
-	// Errors is the relative error that each class's learned atoms leave. Only LeastError needs it.
+	// Shares is how much of the reconstruction on the split atoms falls to each of Dictionary.Parts.
+	Shares []float32
+	// Errors is the relative error that each class's learned atoms leave, for LeastError only.
 	Errors []float32
 }
 
@@ -70,8 +74,8 @@ func (e *Extractor) pool(ctx context.Context, source columns) (Features, error) 
 // tallyWindows codes every window and adds it to the tally that next returns.
 func (e *Extractor) tallyWindows(ctx context.Context, source columns, next func() (*tally, error)) error {
 	return slide(source, e.Analysis.Rows(), e.Width, 1, func(windows [][]float32) error {
-		codes := make([][]code, 1+len(e.classes))
-		for i, c := range append([]*coder{e.split}, e.classes...) {
+		codes := make([][]code, 2+len(e.classes))
+		for i, c := range append([]*coder{e.learned, e.split}, e.classes...) {
 			var err error
 			if codes[i], err = c.codes(ctx, windows); err != nil {
 				return err
@@ -86,8 +90,11 @@ func (e *Extractor) tallyWindows(ctx context.Context, source columns, next func(
 			for _, term := range codes[0][i].terms {
 				t.weights[term.atom] += float64(term.weight)
 			}
+			for _, term := range codes[1][i].terms {
+				t.parts[e.part(int(term.atom), len(e.Classes))] += float64(term.weight) * e.masses[term.atom]
+			}
 			for class := range t.explained {
-				t.explained[class] += float64(codes[1+class][i].explained)
+				t.explained[class] += float64(codes[2+class][i].explained)
 			}
 		}
 		return nil
@@ -96,30 +103,44 @@ func (e *Extractor) tallyWindows(ctx context.Context, source columns, next func(
 
 // tally sums the codes of windows.
 type tally struct {
-	weights   []float64 // of each split atom
+	weights   []float64 // of each learned atom
+	parts     []float64 // the mass of each part's reconstruction
 	explained []float64 // energy, by each class's learned atoms
 	energy    float64
 }
 
 func (e *Extractor) newTally() *tally {
-	return &tally{weights: make([]float64, e.Atoms.Rows), explained: make([]float64, len(e.classes))}
+	return &tally{
+		weights: make([]float64, e.learned.gram.Rows), parts: make([]float64, len(e.Classes)+1), explained: make([]float64, len(e.classes)),
+	}
 }
 
 func (t *tally) add(other *tally) {
 	floats.Add(t.weights, other.weights)
+	floats.Add(t.parts, other.parts)
 	floats.Add(t.explained, other.explained)
 	t.energy += other.energy
 }
 
 func (t *tally) features() Features {
-	f := Features{make([]float32, len(t.weights)), make([]float32, len(t.explained))}
-	if total := floats.Sum(t.weights); total > 0 {
-		for k, weight := range t.weights {
-			f.Activations[k] = float32(weight / total)
-		}
-		for class, explained := range t.explained {
-			f.Errors[class] = float32(math.Sqrt(max(0, 1-explained/t.energy)))
+	f := Features{shares(t.weights), shares(t.parts), make([]float32, len(t.explained))}
+	for class, explained := range t.explained {
+		if explained < t.energy {
+			f.Errors[class] = float32(math.Sqrt(1 - explained/t.energy))
 		}
 	}
 	return f
+}
+
+func shares(values []float64) []float32 { return divided(values, floats.Sum(values)) }
+
+// divided returns zeros for a divisor of zero.
+func divided(values []float64, divisor float64) []float32 {
+	quotients := make([]float32, len(values))
+	for i, v := range values {
+		if divisor > 0 {
+			quotients[i] = float32(v / divisor)
+		}
+	}
+	return quotients
 }

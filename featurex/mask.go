@@ -19,17 +19,17 @@ type Separation struct {
 	Samples func(part int, samples []float32) error
 }
 
-// Separate splits a recording into e.Parts, in memory that hardly grows with its length. Each
+// Separate splits a recording into s.Parts, in memory that hardly grows with its length. Each
 // part's sound is the recording masked by that part's share of the reconstruction, so the sounds
 // add up to the recording. What no atom explains goes to the common part.
-func (e *Extractor) Separate(ctx context.Context, r Recording, out Separation) error {
-	s, err := e.Analysis.scan(ctx, r)
+func (s *Separator) Separate(ctx context.Context, r Recording, out Separation) error {
+	scanned, err := s.Analysis.scan(ctx, r)
 	if err != nil {
 		return err
 	}
-	next, stop := iter.Pull2(e.partialColumns(ctx, s.columns, out))
+	next, stop := iter.Pull2(s.partialColumns(ctx, scanned.columns, out))
 	defer stop()
-	m, err := newMasker(e, r.Rate, next, out)
+	m, err := newMasker(s, r.Rate, next, out)
 	if err != nil {
 		return err
 	}
@@ -47,10 +47,10 @@ func (e *Extractor) Separate(ctx context.Context, r Recording, out Separation) e
 }
 
 // partialColumns yields each column's partial reconstructions, having passed them to out.
-func (e *Extractor) partialColumns(ctx context.Context, source columns, out Separation) iter.Seq2[*matrix.Dense, error] {
+func (s *Separator) partialColumns(ctx context.Context, source columns, out Separation) iter.Seq2[*matrix.Dense, error] {
 	return func(yield func(*matrix.Dense, error) bool) {
 		stopped := errors.New("stopped")
-		err := e.separate(ctx, source, func(parts *matrix.Dense) error {
+		err := s.separate(ctx, source, func(parts *matrix.Dense) error {
 			for part := range parts.Rows {
 				if err := out.Column(part, parts.Row(part)); err != nil {
 					return err
@@ -84,13 +84,13 @@ type masker struct {
 	read, written int // samples
 }
 
-func newMasker(e *Extractor, rate float64, next func() (*matrix.Dense, error, bool), out Separation) (*masker, error) {
-	a := e.Analysis
+func newMasker(s *Separator, rate float64, next func() (*matrix.Dense, error, bool), out Separation) (*masker, error) {
+	a := s.Analysis
 	native := dsp.Spectrogram{Window: dsp.Hann, Size: nearestPowerOfTwo(float64(a.Size) * rate / a.Rate), Rate: rate}
 	native.Hop = max(1, min(int(a.ColumnSeconds()*rate+0.5), native.Size/2))
 	m := &masker{
 		analysis: a, native: native, rowAt: placesAmong(a.RowHertz(), native.Frequencies()), out: out, next: next,
-		shares: matrix.New(len(e.Classes)+1, a.Rows()), gains: make([]float32, native.Bins()),
+		shares: matrix.New(len(s.Classes)+1, a.Rows()), gains: make([]float32, native.Bins()),
 	}
 	for range m.shares.Rows {
 		inverse, err := dsp.NewInverseSTFT(native)

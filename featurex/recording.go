@@ -3,12 +3,14 @@ package featurex
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
-	"os"
+	"math"
 	"slices"
 
 	"github.com/chirpline/chirpline/dsp"
 	"github.com/chirpline/chirpline/ingest"
+	"github.com/chirpline/chirpline/matrix"
 )
 
 // Recording is a mono signal that can be read more than once, and so never has to be held whole.
@@ -24,6 +26,9 @@ const blockSamples = 1 << 14
 func Clip(samples []float32, rate float64) Recording {
 	return Recording{rate, func(emit func([]float32) error) error {
 		for block := range slices.Chunk(samples, blockSamples) {
+			if !(matrix.From(1, len(block), block).Energy() < math.Inf(1)) {
+				return errors.New("a sample is not a finite number")
+			}
 			if err := emit(block); err != nil {
 				return err
 			}
@@ -32,29 +37,21 @@ func Clip(samples []float32, rate float64) Recording {
 	}}
 }
 
-// OpenRecording is a Recording of a WAV, FLAC, .npy or CSV file. The last two state no sample
-// rate and take the one given.
-func OpenRecording(path string, rate float64) (Recording, error) {
-	read := func(use func(*ingest.AudioReader) error) error {
-		file, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		audio, err := ingest.OpenAudio(file, rate)
-		if err != nil {
-			return err
-		}
-		return use(audio)
+// OpenRecording is a Recording of the bytes of a WAV, FLAC, .npy or CSV file. The last two state
+// no sample rate and take the one given.
+func OpenRecording(file io.ReaderAt, size int64, rate float64) (Recording, error) {
+	open := func() (*ingest.AudioReader, error) { return ingest.OpenAudio(io.NewSectionReader(file, 0, size), rate) }
+	audio, err := open()
+	if err != nil {
+		return Recording{}, err
 	}
-	r := Recording{Play: func(emit func([]float32) error) error {
-		return read(func(audio *ingest.AudioReader) error { return drain(audio, emit) })
-	}}
-	err := read(func(audio *ingest.AudioReader) error {
-		r.Rate = audio.Rate
-		return nil
-	})
-	return r, err
+	return Recording{audio.Rate, func(emit func([]float32) error) error {
+		audio, err := open()
+		if err != nil {
+			return err
+		}
+		return drain(audio, emit)
+	}}, nil
 }
 
 func drain(audio *ingest.AudioReader, emit func([]float32) error) error {
@@ -82,6 +79,10 @@ func (r Recording) playAt(ctx context.Context, rate float64, emit func([]float32
 	}
 	if r.Rate == rate {
 		return r.Play(next)
+	}
+	const mostStretch = 64
+	if !(r.Rate*mostStretch >= rate) {
+		return fmt.Errorf("a rate of %g Hz is far too low for spectrograms made at %g Hz", r.Rate, rate)
 	}
 	resampler, err := dsp.NewResampler(r.Rate, rate)
 	if err != nil {

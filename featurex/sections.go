@@ -117,14 +117,14 @@ func (d *Dictionary) tuneSections(ctx context.Context, samples [][]*matrix.Dense
 // merit is own − 3·leak, summed over the classes: the shares of the reconstruction of a class's
 // signals that come from its own unique atoms and from those of other classes.
 func (d *Dictionary) merit(ctx context.Context, samples [][]*matrix.Dense, threads int) (float64, error) {
-	e, err := NewExtractor(ctx, d, threads)
+	separator, err := NewSeparator(ctx, d, threads)
 	if err != nil {
 		return 0, err
 	}
 	merit := 0.0
 	for class, spectrograms := range samples {
 		var gain, all float64
-		err := e.separate(ctx, firstColumns(spectrograms, tuningColumns), func(parts *matrix.Dense) error {
+		err := separator.separate(ctx, firstColumns(spectrograms, tuningColumns), func(parts *matrix.Dense) error {
 			for part := range parts.Rows {
 				mass := float64(sum(parts.Row(part)))
 				all += mass

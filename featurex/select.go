@@ -110,11 +110,10 @@ func (c Corpus[R]) tryFold(ctx context.Context, r Recipe, fold int, sums *Trial)
 	if err != nil {
 		return err
 	}
-	d, err := NewDictionary(ctx, c.Classes, AtomsOf(learned), nil, r, Settings{Method: Unmodified}, 0)
+	d, err := NewDictionary(ctx, c.Classes, AtomsOf(learned), nil, r, Settings{Method: Unmodified, Classifier: LeastError}, 0)
 	if err != nil {
 		return err
 	}
-	d.Classifier.Kind = LeastError
 	features, err := c.Features(ctx, d, held)
 	for i, f := range features {
 		sums.Error += float64(f.Errors[truth[i]])

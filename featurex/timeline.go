@@ -11,8 +11,10 @@ type Moment struct {
 	Start, End float64 // seconds
 	// Level is the stretch's highest power in decibels, relative to the recording's.
 	Level float64
-	// Activations is each atom's mean weight in the windows centred within the stretch.
+	// Activations is each learned atom's mean weight in the windows centred within the stretch.
 	Activations []float32
+	// Shares is as in Features.
+	Shares []float32
 	// Predicted is the class of the sound around the stretch, or empty in silence.
 	Predicted string
 }
@@ -80,7 +82,7 @@ func (l *timeline) moment(i int) Moment {
 	first := float64(i*l.step) - float64(l.Width-1)/2
 	m := Moment{
 		Start: max(0, l.Analysis.centre(first-0.5)), End: min(l.seconds, l.Analysis.centre(first+float64(l.step)-0.5)),
-		Level: lowestLevel, Activations: make([]float32, l.Atoms.Rows),
+		Level: lowestLevel,
 	}
 	if l.emitted == l.dropped+len(l.recent)-1 {
 		m.End = l.seconds
@@ -90,9 +92,7 @@ func (l *timeline) moment(i int) Moment {
 		m.Level = max(lowestLevel, 10*math.Log10(float64(peak)/float64(l.peak)))
 	}
 	own, around := l.recent[i-l.dropped], l.newTally()
-	for k, weight := range own.weights {
-		m.Activations[k] = float32(weight / float64(l.step))
-	}
+	m.Activations, m.Shares = divided(own.weights, float64(l.step)), shares(own.parts)
 	if own.energy > 0 {
 		for _, t := range l.recent[:min(len(l.recent), i-l.dropped+contextMoments+1)] {
 			around.add(t)

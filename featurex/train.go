@@ -53,17 +53,13 @@ func train(ctx context.Context, c Corpus[*matrix.Dense], a Analysis, s Settings,
 	if err != nil {
 		return nil, err
 	}
-	if s.Classifier == LeastError {
-		d.Classifier.Kind = LeastError
-		return d, nil
-	}
 	features := make([][]Features, len(c.Classes))
 	for class, spectrograms := range c.Recordings {
 		if features[class], err = c.Features(ctx, d, spectrograms); err != nil {
 			return nil, err
 		}
 	}
-	d.Classifier, err = FitLogistic(ctx, features)
+	d.Classifier, err = FitClassifier(ctx, s.Classifier, features)
 	return d, err
 }
 

@@ -97,11 +97,27 @@ func ReadDictionary(path string) (*featurex.Dictionary, error) {
 	return d, nil
 }
 
-// Learned is the result of learning one class's dictionary, a single row.
-var Learned = Table[LearnedRow]{Name: "learned", Version: 1}
+// learnedTable holds one class's dictionary, as a single row.
+var learnedTable = Table[learnedRow]{Name: "learned", Version: 1}
 
-// LearnedRow is a featurex.Learned.
-type LearnedRow struct {
+type learnedRow struct {
 	Atoms  Tensor    `arrow:"atoms"`
 	Errors []float64 `arrow:"errors"`
+}
+
+// MarshalLearned encodes one class's dictionary, as it travels from a worker.
+func MarshalLearned(l featurex.Learned) ([]byte, error) {
+	return learnedTable.Marshal(nil, learnedRow{TensorOf(l.Atoms), l.Errors})
+}
+
+// UnmarshalLearned is the inverse of MarshalLearned.
+func UnmarshalLearned(data []byte) (featurex.Learned, error) {
+	rows, _, err := learnedTable.Unmarshal(data)
+	if err != nil {
+		return featurex.Learned{}, err
+	}
+	if len(rows) != 1 || len(rows[0].Atoms.Shape) != 2 {
+		return featurex.Learned{}, fmt.Errorf("%w: not one matrix of atoms", ErrDamaged)
+	}
+	return featurex.Learned{Atoms: rows[0].Atoms.Matrix(), Errors: rows[0].Errors}, nil
 }

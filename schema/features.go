@@ -1,6 +1,12 @@
 package schema
 
-import "github.com/chirpline/chirpline/matrix"
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/chirpline/chirpline/featurex"
+	"github.com/chirpline/chirpline/matrix"
+)
 
 // Features and Routing stand in a run's folder as NAME.arrow and NAME.parquet.
 // Recordings and Moments are what the features command writes.
@@ -12,6 +18,18 @@ var (
 	figures    = Table[figureRow]{Name: "figures", Version: 1}
 )
 
+// DictionaryMeta returns the metadata that explains the lists in a table of features: "parts" is
+// the name of each share, and "atoms" how many of the activations belong to each class.
+func DictionaryMeta(d *featurex.Dictionary) Meta {
+	atoms := make([]int, len(d.Learned))
+	for class, learned := range d.Learned {
+		atoms[class] = learned.Rows
+	}
+	parts, _ := json.Marshal(d.Parts()) // lists of strings and numbers cannot fail
+	counts, _ := json.Marshal(atoms)
+	return Meta{"parts": string(parts), "atoms": string(counts)}
+}
+
 // FeatureRow describes one recording of a run.
 type FeatureRow struct {
 	Run         string    `arrow:"run"`
@@ -19,6 +37,7 @@ type FeatureRow struct {
 	Item        string    `arrow:"item"`
 	Label       string    `arrow:"label"`     // empty if the recording has none
 	Predicted   string    `arrow:"predicted"` // empty for silence
+	Shares      []float32 `arrow:"shares"`
 	Activations []float32 `arrow:"activations"`
 }
 
@@ -26,6 +45,7 @@ type FeatureRow struct {
 type RecordingRow struct {
 	Item        string    `arrow:"item"`
 	Predicted   string    `arrow:"predicted"`
+	Shares      []float32 `arrow:"shares"`
 	Activations []float32 `arrow:"activations"`
 }
 
@@ -36,6 +56,7 @@ type MomentRow struct {
 	End         float64   `arrow:"end_s"`
 	Level       float64   `arrow:"level_db"`
 	Predicted   string    `arrow:"predicted"`
+	Shares      []float32 `arrow:"shares"`
 	Activations []float32 `arrow:"activations"`
 }
 
@@ -100,18 +121,14 @@ func MarshalFigures(all []Figure) ([]byte, error) {
 	return figures.Marshal(nil, rows...)
 }
 
-// UnmarshalFigures reads the contents of figures.arrow.
-func UnmarshalFigures(data []byte) ([]Figure, error) { return figuresOf(figures.Unmarshal(data)) }
-
 // ReadFigures reads the figures.arrow at path.
-func ReadFigures(path string) ([]Figure, error) { return figuresOf(figures.ReadFile(path)) }
-
-func figuresOf(rows []figureRow, _ Meta, err error) ([]Figure, error) {
+func ReadFigures(path string) ([]Figure, error) {
+	rows, _, err := figures.ReadFile(path)
 	all := make([]Figure, len(rows))
 	for i, r := range rows {
 		height := len(r.RowHertz)
 		if height == 0 || len(r.Values)%height != 0 {
-			return nil, ErrDamaged
+			return nil, fmt.Errorf("%s: %w", path, ErrDamaged)
 		}
 		all[i] = Figure{r.Group, r.Method, r.Name, matrix.From(height, len(r.Values)/height, r.Values), r.ColumnSeconds, r.RowHertz, r.Scale}
 	}

@@ -1,0 +1,133 @@
+package featurejob
+
+import (
+	"context"
+	"slices"
+
+	"github.com/chirpline/chirpline/featurex"
+	"github.com/chirpline/chirpline/matrix"
+	"github.com/chirpline/chirpline/schema"
+	"github.com/chirpline/chirpline/stages/engine"
+	"github.com/chirpline/chirpline/stages/store"
+)
+
+const (
+	shownRecordings = 3    // whose partial reconstructions are drawn
+	shownClasses    = 64   // that get an example
+	shownColumns    = 2048 // of a recording
+	figureColumns   = 512  // that a figure keeps of them, evenly spaced
+)
+
+// subject is a recording to draw.
+type subject struct {
+	Name        string
+	Digest      store.Hash
+	spectrogram engine.Matrix
+}
+
+// drawFigures saves what the report's pictures show: an example of each class, and the partial
+// reconstructions of each experiment's mixture or else of a few recordings.
+func (j *job) drawFigures(ctx context.Context) error {
+	return j.Stage(ctx, stepFigures, nil, func(ctx context.Context) error {
+		examples, recordings := j.subjects()
+		identity := []any{j.split, j.pipeline.Seed, examples, recordings}
+		for _, e := range j.experiments {
+			identity = append(identity, e.dictionary)
+		}
+		task := engine.Task{Stage: Stage, Kind: stepFigures, Version: figuresVersion, Identity: identity}
+		object, err := j.Cached(ctx, task, func(ctx context.Context) ([]byte, error) {
+			g := gallery{job: j}
+			if err := g.draw(ctx, examples, recordings); err != nil {
+				return nil, err
+			}
+			return schema.MarshalFigures(g.figures)
+		})
+		if err != nil || j.DryRun {
+			return err
+		}
+		return j.Link("figures.arrow", object)
+	})
+}
+
+func (j *job) subjects() (examples, recordings []subject) {
+	for class, name := range j.corpus.Classes[:min(shownClasses, len(j.corpus.Classes))] {
+		first := j.corpus.Recordings[class][0]
+		examples = append(examples, subject{name, first.Digest, first})
+	}
+	var labels []string
+	for _, r := range slices.Concat(j.test, j.train) {
+		if len(j.experiments) == 0 && len(labels) < shownRecordings && !r.silent && !slices.Contains(labels, r.label) {
+			labels, recordings = append(labels, r.label), append(recordings, subject{r.name, r.spectrogram.Digest, r.spectrogram})
+		}
+	}
+	return examples, recordings
+}
+
+type gallery struct {
+	*job
+	figures []schema.Figure
+}
+
+func (g *gallery) draw(ctx context.Context, examples, recordings []subject) error {
+	for _, s := range examples {
+		spectrogram, err := g.opening(s)
+		if err != nil {
+			return err
+		}
+		g.add(schema.ExamplesGroup, "", s.Name, spectrogram)
+	}
+	for _, s := range recordings {
+		spectrogram, err := g.opening(s)
+		if err != nil {
+			return err
+		}
+		g.add(s.Name, "", schema.SignalFigure, spectrogram)
+		if err := g.addPartials(ctx, s.Name, g.split, spectrogram); err != nil {
+			return err
+		}
+	}
+	for _, e := range g.experiments {
+		mixture, err := featurex.NewMixture(ctx, g.analysis, e.classes, 1, g.pipeline.Seed)
+		if err != nil {
+			return err
+		}
+		if e.method == featurex.Unmodified {
+			g.add(e.name(), "", schema.SignalFigure, mixture.Spectrogram)
+		}
+		if err := g.addPartials(ctx, e.name(), e.dictionary, mixture.Spectrogram); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// opening returns the start of a subject's spectrogram.
+func (g *gallery) opening(s subject) (*matrix.Dense, error) {
+	whole, err := g.Matrix(s.spectrogram)
+	if err != nil {
+		return nil, err
+	}
+	return whole.Slice(0, min(whole.Rows, shownColumns), 0, whole.Cols), nil
+}
+
+func (g *gallery) addPartials(ctx context.Context, group string, dictionary store.Hash, spectrogram *matrix.Dense) error {
+	separator, err := newSeparator(ctx, g.Env(), dictionary)
+	if err != nil {
+		return err
+	}
+	partials, err := separator.Partials(ctx, spectrogram)
+	for part, name := range separator.Parts() {
+		g.add(group, separator.Method, name, partials[part])
+	}
+	return err
+}
+
+func (g *gallery) add(group, method, name string, spectrogram *matrix.Dense) {
+	step := (spectrogram.Rows + figureColumns - 1) / figureColumns
+	thinned := *spectrogram
+	thinned.Rows, thinned.Stride = (spectrogram.Rows+step-1)/step, step*spectrogram.Stride
+	g.figures = append(g.figures, schema.Figure{
+		Group: group, Method: method, Name: name, Values: thinned.T(),
+		ColumnSeconds: float64(step) * g.analysis.ColumnSeconds(), RowHertz: g.analysis.RowHertz(), Scale: g.analysis.Scale,
+	})
+}

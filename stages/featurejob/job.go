@@ -1,0 +1,120 @@
+// Package featurejob is the feature-extraction half of a pipeline: it turns recordings into
+// spectrograms, learns a dictionary for each class, splits off what classes share, and writes
+// each recording's features and predicted class. On the built-in chirps it also runs the paper's
+// three experiments.
+package featurejob
+
+import (
+	"context"
+	"errors"
+
+	"github.com/chirpline/chirpline/featurex"
+	"github.com/chirpline/chirpline/stages/cluster"
+	"github.com/chirpline/chirpline/stages/config"
+	"github.com/chirpline/chirpline/stages/engine"
+	"github.com/chirpline/chirpline/stages/store"
+)
+
+// Stage is the queue of all the job's tasks, by which a worker may choose them.
+const Stage = "featurex"
+
+// The job's steps, in order. Each is timed under its name, which is also the kind of its tasks.
+const (
+	stepRates        = "rates"
+	stepSpectrograms = "spectrograms"
+	stepDictionaries = "dictionaries"
+	stepSplit        = "split"
+	stepFeatures     = "features"
+	stepClassifier   = "classifier"
+	stepRouting      = "routing"
+	stepFigures      = "figures"
+)
+
+// version is that of a step's algorithm. Raise it, for that step, whenever a change to the code,
+// in any package, gives the step another result for the same inputs.
+const (
+	ratesVersion        = 1
+	spectrogramsVersion = 1
+	dictionariesVersion = 1
+	splitVersion        = 1
+	featuresVersion     = 1
+	classifierVersion   = 1
+	routingVersion      = 1
+	figuresVersion      = 1
+)
+
+// Handlers returns the workers' side of the job, by kind of task.
+func Handlers() map[string]cluster.Handler {
+	return map[string]cluster.Handler{
+		stepRates:        ratesHandler(),
+		stepSpectrograms: spectrogramsHandler(),
+		stepDictionaries: handler(learnClass),
+		stepSplit:        handler(splitClasses),
+		stepFeatures:     engine.BatchHandler(featuresOfBatch),
+		stepRouting:      handler(route),
+	}
+}
+
+// job is the state of one run, filled in step by step.
+type job struct {
+	*engine.Engine
+	pipeline *config.Pipeline
+	settings featurex.Settings
+	analysis featurex.Analysis
+
+	train, test []recording
+	corpus      featurex.Corpus[engine.Matrix]
+	recipe      featurex.Recipe
+	learned     []store.Hash // of each class
+	split       store.Hash   // the dictionary without its classifier
+	experiments []experiment
+}
+
+// Run does the job, or in a dry run notes what it would do.
+func Run(ctx context.Context, e *engine.Engine, p *config.Pipeline) error {
+	j := &job{Engine: e, pipeline: p, settings: p.FeaturexSettings()}
+	type step struct {
+		name string
+		run  func(context.Context) error
+	}
+	steps := []step{{stepSpectrograms, j.loadSources}, {stepDictionaries, j.learn}, {stepSplit, j.splitAll}, {stepFeatures, j.classify}}
+	if j.onChirps() {
+		steps = append(steps, step{stepRouting, j.routeAll})
+	}
+	steps = append(steps, step{stepFigures, j.drawFigures})
+	for i, s := range steps {
+		err := s.run(ctx)
+		if errors.Is(err, engine.ErrPending) {
+			for _, later := range steps[i+1:] {
+				j.Follows(later.name)
+			}
+			return nil
+		}
+		if mistake := new(featurex.SettingError); errors.As(err, &mistake) {
+			return p.Errorf("featurex."+mistake.Key, "%s", mistake.Problem)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *job) onChirps() bool { return j.pipeline.Featurex.Train.Location == "builtin:chirps" }
+
+// section is part of the pipeline file, for saying what a step reads.
+type section = map[string]any
+
+// reads returns the resolved values of some keys of the featurex block.
+func (j *job) reads(keys ...string) section {
+	s := j.settings
+	all := section{
+		"spectrogram": s.Spectrogram, "windows": s.Windows, "width": s.Width, "atoms": s.Atoms, "sparsity": s.Sparsity,
+		"iterations": s.Iterations, "method": s.Method, "section": s.Section, "threshold": s.Threshold, "classifier": s.Classifier,
+	}
+	chosen := section{}
+	for _, key := range keys {
+		chosen[key] = all[key]
+	}
+	return section{"featurex": chosen}
+}
