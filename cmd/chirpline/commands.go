@@ -23,6 +23,8 @@ func commands(a *app) []*cobra.Command {
 		newEvaluateCommand(a),
 
 		// Saved dictionaries.
+		newFeaturesCommand(a),
+		newSeparateCommand(a),
 
 		// The program itself.
 		newVersionCommand(),

@@ -1,0 +1,126 @@
+package chirpline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/chirpline/chirpline/featurex"
+	"github.com/chirpline/chirpline/ingest"
+	"github.com/chirpline/chirpline/internal/output"
+	"github.com/chirpline/chirpline/schema"
+)
+
+// FeatureOptions adjusts [Dictionary.WriteFeatures]. The zero value is ready for use.
+type FeatureOptions struct {
+	// PerWindow asks for timestamped rows, as from [Dictionary.Timeline], in place of one a recording.
+	PerWindow bool
+	// Rate is the sample rate of .npy and CSV signals, which state none.
+	Rate float64
+	// Progress, if not nil, is told the number of further rows that are done.
+	Progress func(rows int)
+}
+
+// WriteFeatures writes the features of recordings, alone or in folders and archives, in bounded
+// memory. It returns the files of those folders and archives that it could not use.
+//
+// The extension of out picks its format: .arrow, .parquet or .csv for a table, .npy or .png for
+// the activations alone. The file is written whole or not at all, and never over an input.
+func (d *Dictionary) WriteFeatures(ctx context.Context, inputs []string, out string, o FeatureOptions) ([]Skipped, error) {
+	if len(inputs) == 0 {
+		return nil, errors.New("there are no recordings")
+	}
+	if _, err := output.Extension(out, append(output.TableExtensions(), output.NPY, output.PNG)...); err != nil {
+		return nil, err
+	}
+	var skipped []Skipped
+	err := output.WriteFile(out, append([]string{d.path}, inputs...), func(file *output.File) (err error) {
+		meta := schema.DictionaryMeta(d.extractor.Dictionary)
+		if o.PerWindow {
+			rows := output.NewRows(file, out, schema.Moments, meta, func(r schema.MomentRow) []float32 { return r.Activations })
+			skipped, err = writeRows(ctx, inputs, file, rows, o, d.momentRows)
+		} else {
+			rows := output.NewRows(file, out, schema.Recordings, meta, func(r schema.RecordingRow) []float32 { return r.Activations })
+			skipped, err = writeRows(ctx, inputs, file, rows, o, d.recordingRow)
+		}
+		return err
+	})
+	return skipped, err
+}
+
+func (d *Dictionary) recordingRow(ctx context.Context, item string, r featurex.Recording, emit func(schema.RecordingRow) error) error {
+	f, err := d.Features(ctx, r)
+	if err != nil {
+		return err
+	}
+	return emit(schema.RecordingRow{Item: item, Predicted: f.Predicted, Shares: f.Shares, Activations: f.Activations})
+}
+
+func (d *Dictionary) momentRows(ctx context.Context, item string, r featurex.Recording, emit func(schema.MomentRow) error) error {
+	return d.Timeline(ctx, r, func(m featurex.Moment) error {
+		return emit(schema.MomentRow{
+			Item: item, Start: m.Start, End: m.End, Level: m.Level, Predicted: m.Predicted, Shares: m.Shares, Activations: m.Activations,
+		})
+	})
+}
+
+// writeRows writes the rows that describe makes of each recording among the inputs.
+func writeRows[R any](ctx context.Context, inputs []string, file *output.File, rows output.Rows[R], o FeatureOptions,
+	describe func(context.Context, string, featurex.Recording, func(R) error) error,
+) (skipped []Skipped, err error) {
+	visit := func(input *content) error {
+		r, err := input.recording(o.Rate)
+		if err != nil {
+			return err
+		}
+		begun := false
+		err = describe(ctx, input.name, r, func(row R) error {
+			if begun = true; o.Progress != nil {
+				o.Progress(1)
+			}
+			return rows.Write(row)
+		})
+		if err != nil && (begun || ctx.Err() != nil) {
+			return fatalError{err}
+		}
+		return err
+	}
+	for _, input := range inputs {
+		lost, err := eachFile(ctx, input, len(inputs) > 1, file.Spare, visit)
+		if err != nil {
+			return nil, err
+		}
+		skipped = append(skipped, lost...)
+	}
+	return skipped, rows.Close()
+}
+
+func (c *content) recording(rate float64) (featurex.Recording, error) {
+	return featurex.OpenRecording(c, c.Size(), rate)
+}
+
+// eachFile visits a file, or all that is in a folder, archive or other source.
+// Among several inputs, names start with the input, so that they stay distinct.
+func eachFile(ctx context.Context, input string, several bool, spare func(string) error, visit func(*content) error) ([]Skipped, error) {
+	if file, err := openFile(input); err == nil {
+		defer file.close()
+		if ingest.Sniff(file.head) != ingest.KindArchive {
+			if several {
+				file.name = input
+			}
+			if err := visit(file); err != nil {
+				return nil, fmt.Errorf("%s: %w", input, err)
+			}
+			return nil, nil
+		}
+	}
+	source := ingest.Source{Location: input, Seed: freshSeed}
+	var files tally
+	err := files.walk(ctx, source, spare, func(file *content) error {
+		if several {
+			file.name = source.String() + "/" + file.name
+		}
+		return visit(file)
+	})
+	return files.skipped, err
+}
