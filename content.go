@@ -52,7 +52,7 @@ func newContent(name string, source io.ReaderAt, size int64) *content {
 func openFile(path string) (*content, error) {
 	info, err := os.Stat(path)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
 	}
 	if !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s: not a regular file", path)

@@ -1,12 +1,12 @@
 package chirpline
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/chirpline/chirpline/ingest"
 	"github.com/chirpline/chirpline/schema"
@@ -17,7 +17,7 @@ const firstValue = "values_0"
 
 func isColumnCSV(head []byte) bool {
 	// Without its zero bytes, UTF-16 spells the name as UTF-8 does.
-	return ingest.Sniff(head) == ingest.KindText && bytes.Contains(bytes.ReplaceAll(head, []byte{0}, nil), []byte(firstValue))
+	return ingest.Sniff(head) == ingest.KindText && strings.Contains(strings.ToLower(strings.ReplaceAll(string(head), "\x00", "")), firstValue)
 }
 
 // csvBlocks reads a table of [schema.ColumnRow] from CSV, even after a spreadsheet has saved it again.
@@ -56,7 +56,7 @@ func (t *columnCSV) add(cells []string) (*schema.Block, error) {
 	if len(cells) != t.width {
 		return nil, fmt.Errorf("%d cells, but the header has %d", len(cells), t.width)
 	}
-	column, err := strconv.Atoi(cells[t.column])
+	column, err := strconv.Atoi(strings.TrimSuffix(cells[t.column], ".0")) // as pandas writes a count among floats
 	if err != nil {
 		return nil, fmt.Errorf("%.40q is not the number of a column", cells[t.column])
 	}
@@ -76,6 +76,9 @@ func (t *columnCSV) add(cells []string) (*schema.Block, error) {
 
 // findHeader takes the line as the header, unless it is a title above it.
 func (t *columnCSV) findHeader(cells []string) error {
+	for i := range cells {
+		cells[i] = strings.ToLower(cells[i])
+	}
 	for at := slices.Index(cells, firstValue); at >= 0; at = slices.Index(cells, "values_"+strconv.Itoa(len(t.values))) {
 		t.values = append(t.values, at)
 	}

@@ -111,9 +111,10 @@ func TestARecordingCutShortIsNeverHalfMeasured(t *testing.T) {
 
 func TestNoInputIsReplaced(t *testing.T) {
 	original, stored := picture(t, 0), contents(t, filepath.Join(pictures, "model.arrow"))
-	folder := saveAll(t, map[string][]byte{"in/a.png": original, "model.arrow": stored})
+	folder := saveAll(t, map[string][]byte{"in/a.png": original, "in/stack.npy": array(t, make([]float32, 2*size*size), 2, size, size), "model.arrow": stored})
 	model, photo := load(t, folder), filepath.Join(folder, "in", "a.png")
-	for _, c := range [][2]string{{photo, photo}, {filepath.Dir(photo), photo}, {photo, filepath.Join(folder, "model.arrow")}} {
+	in := filepath.Dir(photo)
+	for _, c := range [][2]string{{photo, photo}, {in, photo}, {in, filepath.Join(in, "stack.npy")}, {photo, filepath.Join(folder, "model.arrow")}} {
 		_, err := model.MeasureFiles(t.Context(), c[:1], c[1], chirpline.MeasureOptions{})
 		if err == nil || !strings.Contains(err.Error(), "would replace an input") {
 			t.Errorf("%v: %v", c, err)

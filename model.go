@@ -42,9 +42,9 @@ type Model struct {
 func LoadModel(path string) (*Model, error) {
 	info, err := os.Stat(path)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
 	}
-	if info.IsDir() || info.Size() > maxModelBytes {
+	if !info.Mode().IsRegular() || info.Size() > maxModelBytes {
 		return nil, fmt.Errorf("%s: not a model: name a run's model.arrow", path)
 	}
 	data, err := os.ReadFile(path)

@@ -75,6 +75,9 @@ func (m *Model) RecoverFile(ctx context.Context, measurements, out string, o Rec
 }
 
 func (m *Model) openMeasurements(input *content) (arrays, error) {
+	if input.Size() == 0 {
+		return arrays{}, errors.New("the file is empty")
+	}
 	if !input.holdsNumbers() {
 		return arrays{}, errors.New("not measurements: expected .npy, CSV, Arrow or Parquet")
 	}

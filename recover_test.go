@@ -55,7 +55,7 @@ func TestCSVSavedAgainByASpreadsheetGivesTheSameRecovery(t *testing.T) {
 	model, clean := load(t, pictures), filepath.Join(t.TempDir(), "measured.csv")
 	_, err := model.MeasureFiles(t.Context(), []string{save(t, "a", picture(t, 0))}, clean, chirpline.MeasureOptions{})
 	must(t, err)
-	again := "\ufeffMy sensor\r\n\r\n" + strings.NewReplacer(",", ";", ".", ",", "\n", "\r\n").Replace(string(contents(t, clean)))
+	again := "\ufeffMy sensor\r\n\r\n" + strings.NewReplacer(",", ";", ".", ",", "\n", "\r\n", "values", "VALUES").Replace(string(contents(t, clean)))
 	mustBeClose(t, "CSV", recoverFile(t, model, save(t, "again.csv", []byte(again)))[0].Values, recoverFile(t, model, clean)[0].Values)
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"strings"
 
 	"github.com/chirpline/chirpline/ingest"
 )
@@ -67,7 +69,7 @@ func (e fatalError) Unwrap() error { return e.error }
 // An error from visit skips the file, unless it is a fatalError.
 func (t *tally) walk(ctx context.Context, source ingest.Source, spare func(path string) error, visit func(*content) error) error {
 	err := source.Walk(ctx, func(entry ingest.Entry) error {
-		if err := spare(entry.Path); err != nil {
+		if err := spare(pathOf(source, entry)); err != nil {
 			return err
 		}
 		file, err := openEntry(entry)
@@ -85,4 +87,12 @@ func (t *tally) walk(ctx context.Context, source ingest.Source, spare func(path 
 		return err
 	}
 	return t.verdict(source)
+}
+
+// pathOf returns the file on disk that an entry comes from, if there is one.
+func pathOf(source ingest.Source, entry ingest.Entry) string {
+	if mark := strings.LastIndexByte(entry.Name, '#'); entry.Path == "" && mark >= 0 { // a frame of a stack
+		return filepath.Join(source.Location, entry.Name[:mark])
+	}
+	return entry.Path
 }

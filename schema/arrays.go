@@ -111,9 +111,12 @@ func newArrayReader(file *File) (*arrayReader, error) {
 	}
 	r := &arrayReader{file: file, name: named("item", "name"), label: named("label"), step: named("column")}
 	var names []string
+	var intruder *arrow.Field // a column among the numbers that holds something else
 	for i, field := range fields {
 		switch d := dimensions(field); {
-		case i == r.name || i == r.label || strings.HasPrefix(field.Name, "__index_level_"): // the index of pandas
+		case i == r.name || i == r.label || isRowNumber(field.Name):
+		case d < 0 && len(r.values) > 0:
+			intruder = &field
 		case d > r.dimensions:
 			r.values, names, r.dimensions = []int{i}, []string{field.Name}, d
 		case d == r.dimensions:
@@ -123,12 +126,19 @@ func newArrayReader(file *File) (*arrayReader, error) {
 	switch {
 	case len(r.values) == 0:
 		return nil, errors.New("no column holds numbers")
+	case intruder != nil && r.dimensions == 0:
+		return nil, fmt.Errorf("column %q has type %v, among columns of numbers: convert it or drop it", intruder.Name, intruder.Type)
 	case len(r.values) > 1 && r.dimensions > 0:
 		return nil, fmt.Errorf("several columns hold arrays (%s): save the table with only one of them", strings.Join(names, ", "))
 	}
 	var err error
 	r.layout, err = layoutOf(fields[r.values[0]])
 	return r, err
+}
+
+// isRowNumber reports whether a column is named as pandas and Polars name their index.
+func isRowNumber(name string) bool {
+	return name == "index" || strings.HasPrefix(name, "__index_level_")
 }
 
 // next returns the blocks that one more batch completes, and io.EOF with the last ones.

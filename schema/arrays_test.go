@@ -86,6 +86,10 @@ func TestUnclearTablesAreRefused(t *testing.T) {
 	type list struct {
 		Values []float32 `arrow:"values"`
 	}
+	type mixed struct {
+		Number float64 `arrow:"0"`
+		Text   string  `arrow:"1"`
+	}
 	frame := TensorOf(counting(2, 2, 0))
 	gap := slices.Delete(Block{Name: "a", Values: counting(2, 3, 0)}.Rows(), 1, 2)
 	for want, data := range map[string][]byte{
@@ -95,6 +99,7 @@ func TestUnclearTablesAreRefused(t *testing.T) {
 		"newer":                           fileBytes(t, Table[ColumnRow]{Name: Measurements.Name, Version: 2}, Arrow, nil, nil),
 		"lists of 1 and of 2 values":      fileBytes(t, Table[lists]{}, Arrow, nil, []lists{{[][]float32{{1}, {1, 2}}}}),
 		"row 1: 2 values, where the rows": fileBytes(t, Table[list]{}, Arrow, nil, []list{{[]float32{1}}, {[]float32{1, 2}}}),
+		`column "1" has type utf8`:        fileBytes(t, Table[mixed]{}, Arrow, nil, []mixed{{}}),
 		"not an Arrow or Parquet file":    []byte("1,2,3\n"),
 	} {
 		if _, err := readFrames(data); err == nil || !strings.Contains(err.Error(), want) {
