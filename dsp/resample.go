@@ -121,17 +121,3 @@ func (r *Resampler) produce() []float32 {
 	r.start += spent
 	return r.out
 }
-
-// Resample returns a whole signal at another rate.
-func Resample(samples []float32, from, to float64) ([]float32, error) {
-	r, err := NewResampler(from, to)
-	if err != nil {
-		return nil, err
-	}
-	out := make([]float32, 0, len(samples)*r.up/r.down+1)
-	for len(samples) > 0 {
-		n := min(len(samples), 1<<14)
-		out, samples = append(out, r.Push(samples[:n])...), samples[n:]
-	}
-	return append(out, r.Flush()...), nil
-}

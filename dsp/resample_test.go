@@ -3,6 +3,7 @@ package dsp_test
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/chirpline/chirpline/dsp"
@@ -16,10 +17,15 @@ func tone(frequency, rate float64, n int) []float32 {
 	return x
 }
 
+func resample(x []float32, from, to float64) []float32 {
+	r := must(dsp.NewResampler(from, to))
+	return append(slices.Clone(r.Push(x)), r.Flush()...)
+}
+
 func TestResampleAgreesWithSciPy(t *testing.T) {
 	g := readGolden()
 	for _, c := range g.Resamplings {
-		expectClose(t, c.From, must(dsp.Resample(g.Signal, c.From, c.To)), c.Samples, 2e-6)
+		expectClose(t, c.From, resample(g.Signal, c.From, c.To), c.Samples, 2e-6)
 	}
 }
 
@@ -33,7 +39,7 @@ func TestResamplerIgnoresHowItsInputIsCut(t *testing.T) {
 			streamed = append(streamed, r.Push(piece)...)
 		}
 		streamed = append(streamed, r.Flush()...)
-		expectClose(t, []int{from, to}, streamed, must(dsp.Resample(x, float64(from), float64(to))), 0)
+		expectClose(t, []int{from, to}, streamed, resample(x, float64(from), float64(to)), 0)
 		if want := (len(x)*to + from - 1) / from; len(streamed) != want {
 			t.Fatalf("%d samples from %d to %d Hz gave %d, want %d", len(x), from, to, len(streamed), want)
 		}
@@ -42,7 +48,7 @@ func TestResamplerIgnoresHowItsInputIsCut(t *testing.T) {
 
 func TestResampleKeepsTheBandAndDoesNotAlias(t *testing.T) {
 	const from, to = 173.61, 100
-	kept, removed := must(dsp.Resample(tone(20, from, 900), from, to)), must(dsp.Resample(tone(70, from, 900), from, to))
+	kept, removed := resample(tone(20, from, 900), from, to), resample(tone(70, from, 900), from, to)
 	expectClose(t, "20 Hz", kept[20:480], tone(20, to, 480)[20:], 3e-3)
 	expectClose(t, "70 Hz", removed[20:480], make([]float32, 460), 3e-3)
 }

@@ -72,15 +72,6 @@ func (s Spectrogram) Frequencies() []float64 {
 	return centres
 }
 
-// Power returns the spectrogram of a whole signal, time-major like Analyzer.Push.
-func (s Spectrogram) Power(samples []float32) (*matrix.Dense, error) {
-	a, err := NewAnalyzer(s)
-	if err != nil {
-		return nil, err
-	}
-	return a.Push(samples), nil
-}
-
 // Analyzer computes a spectrogram as its samples arrive.
 type Analyzer struct {
 	settings Spectrogram

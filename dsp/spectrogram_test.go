@@ -10,10 +10,12 @@ import (
 	"github.com/chirpline/chirpline/dsp"
 )
 
+func powerOf(s dsp.Spectrogram, x []float32) []float32 { return must(dsp.NewAnalyzer(s)).Push(x).Data }
+
 func TestSpectrogramAgreesWithSciPy(t *testing.T) {
 	g := readGolden()
 	for _, c := range g.Spectrograms {
-		expectClose(t, c.Settings, must(c.Settings.Power(g.Signal)).Data, c.Power, 1e-6*float64(slices.Max(c.Power)))
+		expectClose(t, c.Settings, powerOf(c.Settings, g.Signal), c.Power, 1e-6*float64(slices.Max(c.Power)))
 	}
 }
 
@@ -28,9 +30,9 @@ func TestAnalyzerIgnoresHowItsInputIsCut(t *testing.T) {
 		for _, piece := range pieces(rng, x) {
 			streamed = append(streamed, analyzer.Push(piece).Data...)
 		}
-		expectClose(t, s, streamed, must(s.Power(x)).Data, 0)
+		expectClose(t, s, streamed, powerOf(s, x), 0)
 		if last := s.Columns(len(x)) - 1; last >= 0 {
-			expectClose(t, s, streamed[last*s.Rows():], must(s.Power(x[last*s.Hop:])).Data, 0)
+			expectClose(t, s, streamed[last*s.Rows():], powerOf(s, x[last*s.Hop:]), 0)
 		}
 	}
 }
@@ -39,14 +41,14 @@ func TestNoMelBandIsEmpty(t *testing.T) {
 	s := dsp.Spectrogram{Window: dsp.Hamming, Size: 128, Hop: 128, Mel: 65, Rate: 48000}
 	impulse := make([]float32, s.Size)
 	impulse[64] = 1
-	if weakest := slices.Min(must(s.Power(impulse)).Data); weakest < 0.4 {
+	if weakest := slices.Min(powerOf(s, impulse)); weakest < 0.4 {
 		t.Errorf("a flat spectrum leaves %g in a band", weakest)
 	}
 }
 
 func TestExtremeLevelsStayFiniteAndNormal(t *testing.T) {
 	s := dsp.Spectrogram{Window: dsp.Hamming, Size: 2, Hop: 2}
-	power := must(s.Power([]float32{3e38, 0, 1e-20, 0})).Data
+	power := powerOf(s, []float32{3e38, 0, 1e-20, 0})
 	expectClose(t, "power", power, []float32{math.MaxFloat32, math.MaxFloat32, 0, 0}, 0)
 }
 
@@ -64,7 +66,7 @@ func TestBadSpectrogramsAreRefused(t *testing.T) {
 		{Window: dsp.Hann, Size: 8, Hop: 1, Mel: 6, Rate: 8000},
 		{Window: dsp.Hann, Size: 8, Hop: 1, Mel: 2},
 	} {
-		if _, err := s.Power(nil); err == nil {
+		if _, err := dsp.NewAnalyzer(s); err == nil {
 			t.Errorf("%+v was accepted", s)
 		}
 	}

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-
-	"github.com/chirpline/chirpline/dsp"
 )
 
 // Audio is a recording with its channels averaged. The full scale of a WAV or
@@ -90,28 +88,6 @@ func (r *AudioReader) Next() ([]float32, error) {
 			return block, nil
 		}
 	}
-}
-
-// Resample makes the reader deliver another rate. Call it before Next.
-func (r *AudioReader) Resample(to float64) error {
-	resampler, err := dsp.NewResampler(r.Rate, to)
-	if err != nil {
-		return err
-	}
-	source, flushed := r.next, false
-	r.next = func() ([]float32, error) {
-		if flushed {
-			return nil, io.EOF
-		}
-		block, err := source()
-		if flushed = errors.Is(err, io.EOF); flushed {
-			return resampler.Flush(), nil
-		}
-		return resampler.Push(block), err
-	}
-	r.length = int64(float64(r.length) * to / r.Rate)
-	r.Rate = to
-	return nil
 }
 
 // ReadAll returns the rest of the recording, up to MaxValues samples.

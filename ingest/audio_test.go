@@ -13,7 +13,6 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"github.com/chirpline/chirpline/dsp"
 	"github.com/chirpline/chirpline/matrix"
 )
 
@@ -117,14 +116,6 @@ func TestBadRecordingsNameTheirFault(t *testing.T) {
 		_, err := DecodeAudio(data, 0)
 		expectError(t, text, err, text)
 	}
-}
-
-func TestStreamedResamplingEqualsResamplingTheWhole(t *testing.T) {
-	file := wavFile(binary.LittleEndian, wavInteger, 16, bytes.Repeat(sample("int16.wav")[44:], 500))
-	reader := must(OpenAudio(bytes.NewReader(file), 0))
-	check(reader.Resample(11025))
-	want := must(dsp.Resample(must(DecodeAudio(file, 0)).Samples, 8000, 11025))
-	expectClose(t, "resampled", must(reader.ReadAll()).Samples, want, 0)
 }
 
 func TestStreamingAllocatesNothingPerBlock(t *testing.T) {

@@ -64,7 +64,7 @@ func TestChirpsSweepAsThePaperSays(t *testing.T) {
 		signal := must(Chirp(ChirpClasses()[i%4], rng))
 		sum := make([]float32, 640)
 		for _, component := range signal.Components {
-			power := must(spectrogram.Power(component.Samples))
+			power := must(dsp.NewAnalyzer(spectrogram)).Push(component.Samples)
 			for quarter, bounds := range ranges[component.Name] {
 				column := power.Row(1 + 2*quarter)
 				peak := float64(slices.Index(column, slices.Max(column))) / 128

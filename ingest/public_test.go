@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -50,7 +51,8 @@ func TestPublicEncodingsOfOneClipSoundTheSame(t *testing.T) {
 	want := readRecording(testenv.Data(t, "formats/same-sound/pcm16.wav")).Samples
 	for _, path := range glob(t, testenv.Data(t, "formats/same-sound/*")) {
 		audio := readRecording(path)
-		got := must(dsp.Resample(audio.Samples, audio.Rate, 8000))
+		resampler := must(dsp.NewResampler(audio.Rate, 8000))
+		got := append(slices.Clone(resampler.Push(audio.Samples)), resampler.Flush()...)
 		if name := filepath.Base(path); name != "mulaw.wav" && name != "44100hz.wav" {
 			expectClose(t, name, got, want, 0)
 			continue
