@@ -14,6 +14,7 @@ type Tape struct {
 	input, output   sequence
 	states          []sequence // by layer
 	segments        []kernel.Segment
+	relay           *relay // nil unless a second core helps
 
 	// Training only.
 	errors           []float64
@@ -60,29 +61,18 @@ func (t *Tape) forward() {
 			copy(t.states[p.last].vector(frame, start-p.direction), initial)
 		}
 		for column := start; column != end; column += p.direction {
+			if t.relay != nil {
+				t.relay.column(p, column)
+				continue
+			}
 			for layer := p.first; layer <= p.last; layer++ {
-				t.activate(p, layer, column)
+				t.activate(p, layer, column, fromInput, nil)
 			}
 		}
 	}
 	for frame := range t.frames {
 		t.emit(frame)
 	}
-}
-
-// activate computes one layer at one column, as a single product with the threshold fused in.
-func (t *Tape) activate(p pass, layer, column int) {
-	l, state := t.plan.layer(column%t.plan.spec.Cycle, layer), &t.states[layer]
-	t.segments = append(t.segments[:0], t.input.acrossFrames(column), t.states[p.last].acrossFrames(column-p.direction))
-	if layer > 0 {
-		t.segments = append(t.segments, t.states[layer-1].acrossFrames(column))
-	}
-	product := kernel.Product{
-		Rows: t.frames, Cols: state.width, A: t.segments, B: l.stacked,
-		C: state.from(0, column), CRow: state.perFrame,
-		Finish: kernel.Shrink, Low: l.low, High: l.high,
-	}
-	product.Run()
 }
 
 func (t *Tape) emit(frame int) {

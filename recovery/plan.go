@@ -27,6 +27,7 @@ type Plan struct {
 
 type layerPlan struct {
 	stacked   kernel.Right // V above W above S
+	byRows    kernel.Right // the same, row-major, for skipping zeros; recovery only
 	belowT    kernel.Right // Sᵀ; training only
 	low, high []float32
 }
@@ -34,7 +35,7 @@ type layerPlan struct {
 // Use says what a plan must be able to compute.
 type Use int
 
-// Each use includes those before it.
+// A plan for gradients can also score, and one for the sensing gradient also gives the weights'.
 const (
 	ForRecovery Use = iota
 	ForGradient
@@ -52,7 +53,11 @@ func NewPlan(spec Spec, use Use) *Plan {
 	for range spec.Cycle {
 		p.offsets = append(p.offsets, make([]float32, spec.Rows))
 		for layer := range spec.Layers {
-			l := layerPlan{stacked: packed(spec.Rows+n+min(layer, 1)*n, n), low: p.minusInfinity}
+			depth := spec.Rows + n + min(layer, 1)*n
+			l := layerPlan{stacked: packed(depth, n), low: p.minusInfinity}
+			if use == ForRecovery {
+				l.byRows = kernel.RowMajor(make([]float32, depth*n), n)
+			}
 			if !spec.NonNegative {
 				l.low = make([]float32, n)
 			}
@@ -107,6 +112,12 @@ func (p *Plan) loadLayer(phase, pass, layer int) {
 	l.stacked.From(m, 0).Fill(w.W(phase, layer), n, n, n)
 	if layer > 0 {
 		l.stacked.From(m+n, 0).Fill(w.S(phase, layer), n, n, n)
+	}
+	if rows := l.byRows.Data; rows != nil {
+		rows = append(append(rows[:0], w.V(phase, layer)...), w.W(phase, layer)...)
+		if layer > 0 {
+			copy(l.byRows.Data[len(rows):], w.S(phase, layer))
+		}
 	}
 	l.high = w.B(phase, layer)
 	if !p.spec.NonNegative {

@@ -61,7 +61,7 @@ func newSISTA(spec Spec, sensing preprocess.Sensing, alpha, lambda1, lambda2 flo
 	}
 	fill(w.b, lambda1/alpha)
 	copy(w.U, d.T().Data)
-	return newBlockSolver(w, sensing, threads, func(t *Tape) { t.iterate(lambda2/alpha, iterations) })
+	return newBlockSolver(w, sensing, threads, func(t *Tape, _ bool) { t.iterate(lambda2/alpha, iterations) })
 }
 
 // iterate is Algorithm 1, where pull is λ₂/α.

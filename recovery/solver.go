@@ -23,7 +23,7 @@ type blockSolver struct {
 	spec    Spec
 	threads int
 	plan    func() *Plan
-	solve   func(*Tape)
+	solve   func(t *Tape, spareCore bool)
 	tapes   sync.Pool
 }
 
@@ -33,7 +33,7 @@ type block struct {
 	skip          int
 }
 
-func newBlockSolver(w *Weights, sensing preprocess.Sensing, threads int, solve func(*Tape)) Solver {
+func newBlockSolver(w *Weights, sensing preprocess.Sensing, threads int, solve func(*Tape, bool)) Solver {
 	s := &blockSolver{spec: w.Spec, threads: parallel.Threads(threads), solve: solve}
 	s.tapes.New = func() any { return new(Tape) }
 	s.plan = sync.OnceValue(func() *Plan {
@@ -63,7 +63,7 @@ func (s *blockSolver) Recover(ctx context.Context, measured []*matrix.Dense) ([]
 		tape, _ := s.tapes.Get().(*Tape)
 		defer s.tapes.Put(tape)
 		tape.load(plan, inputs, false)
-		s.solve(tape)
+		s.solve(tape, len(blocks) == 1 && s.threads > 1)
 		for j, b := range groups[i] {
 			tape.store(j, b.skip, b.out)
 		}

@@ -179,3 +179,30 @@ func TestAssembleRestoresAModelAndRefusesDamage(t *testing.T) {
 		}
 	}
 }
+
+func TestShortcutsChangeNoValue(t *testing.T) {
+	rng := rand.New(rand.NewPCG(9, 9))
+	spec := Spec{Size: 140, Rows: 9, Cycle: 2, Layers: 5, Passes: 2, NonNegative: true, Gain: 1, Deviation: 1}
+	model := &Model{Spec: spec, Sensing: preprocess.RandomSensing(9, 140, 2, 1), Weights: RandomWeights(spec, rng)}
+	fill(model.Weights.b, 0.01) // some states sparse and some dense
+	fill(model.Weights.B(0, 3), -1)
+	var measured []*matrix.Dense
+	for range 4 {
+		measured = append(measured, model.Sensing.Measure(randomMatrix(rng, 140, 100)))
+	}
+	plain, tape, want := NewPlan(spec, ForGradient), new(Tape), matrix.New(140, 100)
+	plain.Load(model.Weights.Data, model.Sensing)
+	tape.load(plain, measured, true)
+	tape.forward()
+	tape.store(0, 0, want)
+
+	skipping, err := model.Network(1).Recover(t.Context(), measured)
+	if err != nil || want.Energy() == 0 || !slices.Equal(skipping[0].Data, want.Data) {
+		t.Fatal("skipping zeros changes the output", err)
+	}
+	for solver, i := model.Network(2), 0; i < 10; i++ {
+		if !slices.Equal(recoverOne(t, solver, measured[0]).Data, want.Data) {
+			t.Fatal("a second core changes the output")
+		}
+	}
+}

@@ -16,7 +16,7 @@ func (s Spec) linear() Spec {
 }
 
 // startThreshold is the first value of every threshold, as a share of Spec.Deviation.
-var StartThreshold float32 = 0.01
+const startThreshold = 0.06
 
 // LinearStart returns a model whose network, but for a small threshold, is the best linear estimator
 // under the prior. The first layer filters, the first of each later pass smooths, and the others
@@ -32,7 +32,7 @@ func LinearStart(spec Spec, sensing preprocess.Sensing, prior *Prior, noise floa
 		basis = Wavelets(spec.Size)
 	}
 	m.Weights = s.unfold(spec, basis, true)
-	fill(m.Weights.b, StartThreshold*spec.Deviation)
+	fill(m.Weights.b, startThreshold*spec.Deviation)
 	return m, nil
 }
 

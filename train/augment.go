@@ -11,15 +11,13 @@ import (
 // augmenter makes variations of a frame that could have come from the same source.
 type augmenter struct{ turned *matrix.Dense }
 
-var Turn, Shift, Stretch, Tilt, Reverse = 0.5, 0.25, 0.1, 1.0, 0.5
-
 func (a *augmenter) vary(dst, frame *matrix.Dense, spectrogram bool, rng *rand.Rand) {
 	if spectrogram {
 		varySpectrogram(dst, frame, rng)
 	} else {
 		a.varyPicture(dst, frame, rng)
 	}
-	if rng.Float64() < Reverse {
+	if rng.IntN(2) == 0 {
 		for i := range dst.Rows {
 			slices.Reverse(dst.Row(i))
 		}
@@ -30,14 +28,14 @@ func (a *augmenter) vary(dst, frame *matrix.Dense, spectrogram bool, rng *rand.R
 // each detail meets other parts of the sensing matrix.
 func (a *augmenter) varyPicture(dst, frame *matrix.Dense, rng *rand.Rand) {
 	n := frame.Rows
-	if rng.Float64() < Turn {
+	if rng.IntN(2) == 0 {
 		if a.turned == nil {
 			a.turned = matrix.New(n, n)
 		}
 		matrix.Transpose(a.turned, frame)
 		frame = a.turned
 	}
-	reach := int(Shift * float64(n))
+	reach := n / 4
 	start := 2*n + n*rng.IntN(2) + rng.IntN(2*reach+1) - reach
 	for i := range n {
 		from := (start + i) % (2 * n)
@@ -45,19 +43,13 @@ func (a *augmenter) varyPicture(dst, frame *matrix.Dense, rng *rand.Rand) {
 	}
 }
 
-// varySpectrogram stretches the frequency axis and tilts the spectrum, as another voice or microphone would.
+// varySpectrogram shifts and tilts the spectrum, as another voice or microphone would. The shift
+// is by whole bins, since interpolating would blur the peaks that make a spectrogram sparse.
 func varySpectrogram(dst, frame *matrix.Dense, rng *rand.Rand) {
-	n := frame.Rows
-	stretch, tilt := math.Exp(Stretch*(2*rng.Float64()-1)), Tilt*(2*rng.Float64()-1)
+	n, reach := frame.Rows, frame.Rows/64
+	shift, tilt := rng.IntN(reach+1)-rng.IntN(reach+1), 2*rng.Float64()-1
 	clear(dst.Data)
-	for i := range n {
-		position := float64(i) * stretch
-		below := int(position)
-		if below >= n {
-			return
-		}
-		level, fraction := math.Exp(tilt*float64(i)/float64(n)), position-float64(below)
-		matrix.Axpy(dst.Row(i), float32(level*(1-fraction)), frame.Row(below))
-		matrix.Axpy(dst.Row(i), float32(level*fraction), frame.Row(min(below+1, n-1)))
+	for i := max(0, shift); i < min(n, n+shift); i++ {
+		matrix.Axpy(dst.Row(i), float32(math.Exp(tilt*float64(i)/float64(n))), frame.Row(i-shift))
 	}
 }

@@ -22,9 +22,9 @@ func (s Settings) defaults() recipeDefaults {
 	case s.Recipe == Paper:
 		return recipeDefaults{layers: 3, layersPerPass: 3, batch: 50, rate: 1e-4, patience: -1}
 	case s.Spectrogram:
-		return recipeDefaults{layers: 8, layersPerPass: 4, batch: 12, frames: 120_000, rate: 1e-3, patience: 20}
+		return recipeDefaults{layers: 8, layersPerPass: 2, batch: 12, frames: 96_000, rate: 6e-4, patience: 20}
 	}
-	return recipeDefaults{layers: 4, layersPerPass: 2, batch: 12, frames: 60_000, rate: 3e-4, patience: 20}
+	return recipeDefaults{layers: 4, layersPerPass: 2, batch: 12, frames: 72_000, rate: 1e-3, patience: 20}
 }
 
 // descent returns the optimizer's coefficients at a step, counted from zero, for a gradient of the given norm.
@@ -54,7 +54,7 @@ func (s Settings) schedule(step int) float64 {
 }
 
 // errorFloor keeps frames that are already near exact from drawing all the effort.
-var ErrorFloor = 1e-4
+const errorFloor = 1e-4
 
 // objective returns a frame's loss and its slope, from the mean squared error in the network's units.
 // The tuned recipe takes the logarithm, so that it gains decibels on every frame alike.
@@ -62,7 +62,7 @@ func (s Settings) objective(squaredError float64) (loss, slope float64) {
 	if s.Recipe == Paper {
 		return squaredError, 1
 	}
-	return math.Log(squaredError + ErrorFloor), 1 / (squaredError + ErrorFloor)
+	return math.Log(squaredError + errorFloor), 1 / (squaredError + errorFloor)
 }
 
 // typicalError undoes objective for a mean loss.

@@ -36,27 +36,18 @@ func NewSensing(s Settings) preprocess.Sensing {
 	return sensing
 }
 
-var Always, Halves = 0.25, 0.5
-
-// frequencyOf shares out the rows: the first quarter sample the lowest frequencies at every column,
-// half of them the next ones at every second column, and the rest higher ones at every fourth.
+// frequencyOf shares out the rows. The first quarter sample the lowest frequencies at every column,
+// half alternate between two, and the rest go through as many as the cycle is long.
 func frequencyOf(row, phase int, s Settings) int {
-	frequency := 0
-	for i := 0; ; i++ {
-		period := 1
-		if i >= int(Always*float64(s.Rows)) && s.Cycle%2 == 0 {
+	for i, frequency := 0, 0; ; i++ {
+		period := s.Cycle
+		switch {
+		case i < s.Rows/4:
+			period = 1
+		case i < 3*s.Rows/4 && s.Cycle%2 == 0:
 			period = 2
 		}
-		if i >= int((Always+Halves)*float64(s.Rows)) {
-			period = min(s.Cycle, 4)
-		}
-		if s.Cycle%period != 0 {
-			period = s.Cycle
-		}
-		// Leave a frequency for each remaining row.
-		for frequency+period > s.Size-(s.Rows-1-i) {
-			period--
-		}
+		period = min(period, s.Size-frequency-(s.Rows-1-i)) // leave a frequency for each later row
 		if i == row {
 			return frequency + (phase+i)%period
 		}

@@ -7,7 +7,9 @@ import (
 	"github.com/chirpline/chirpline/recovery"
 )
 
-var RateV, RateB, RateA, RateW = 1.0, 1.0, 0.1, 1.0
+// In the tuned recipe thresholds, which are few, move faster than the matrices, and the sensing,
+// on which every layer depends, moves slower.
+const thresholdRate, sensingRate = 3, 0.3
 
 // update takes one optimizer step. It reports false, and changes nothing, if the gradient is not finite.
 func (st *State) update(gradient []float32) bool {
@@ -31,16 +33,14 @@ func (st *State) update(gradient []float32) bool {
 		for _, t := range new(recovery.ViewWeights(st.Spec, st.parameters)).Tensors() {
 			switch t.Name {
 			case "V":
-				apply(len(t.Data), RateV/st.InputLevel)
+				apply(len(t.Data), 1/st.InputLevel)
 			case "b":
-				apply(len(t.Data), RateB)
-			case "W":
-				apply(len(t.Data), RateW)
+				apply(len(t.Data), thresholdRate)
 			default:
 				apply(len(t.Data), 1)
 			}
 		}
-		apply(len(gradient)-done, RateA)
+		apply(len(gradient)-done, sensingRate)
 	}
 	apply(len(gradient)-done, 1)
 	st.settle()
