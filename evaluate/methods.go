@@ -62,5 +62,7 @@ func NewSolver(method string, model *recovery.Model, threads int) (recovery.Solv
 }
 
 func newHomotopy(model *recovery.Model, threads int) *lasso.Homotopy {
-	return lasso.NewHomotopy(model.Sensing, lasso.Options{Reweight: true, AnyLevel: model.Spec.Spectrogram, Threads: threads})
+	return lasso.NewHomotopy(model.Sensing, lasso.Options{
+		Reweight: true, AnyLevel: model.Spec.Spectrogram, Mean: float64(model.Spec.Mean), Threads: threads,
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -20,6 +21,10 @@ type Options struct {
 	// AnyLevel makes the recovery proportional to the measurements, by dividing
 	// each frame by their RMS first. Only reweighting depends on the level.
 	AnyLevel bool
+	// Mean is the usual value of a frame's elements. A frame whose measurements are
+	// nearer to those of that constant than to zero is solved less the constant: a
+	// photograph is sparse only then, and the penalty would eat its brightness.
+	Mean float64
 	// Threads limits the frames solved at once; ≤ 0 means one a core.
 	Threads int
 }
@@ -45,16 +50,21 @@ type Homotopy struct {
 	basis    table // Dᵀ: a row per wavelet
 	phases   []sensor
 	gain     float64
+	flat     table // the measurements of a column of Mean, by phase
 }
 
 // NewHomotopy prepares a solver for measurements made by sensing.
 func NewHomotopy(sensing preprocess.Sensing, options Options) *Homotopy {
 	basis := columnsOf(recovery.Wavelets(sensing.Size()))
 	h := &Homotopy{sensing: sensing, options: options, basis: basis, analysis: basis.transposed(), gain: 1}
+	h.flat = newTable(len(sensing), sensing.Rows())
+	mean := slices.Repeat([]float64{options.Mean}, sensing.Size())
 	var energy float64
 	atoms := make([]table, len(sensing))
 	for phase, a := range sensing {
-		atoms[phase] = basis.times(columnsOf(a))
+		columns := columnsOf(a)
+		columns.combine(h.flat.row(phase), mean)
+		atoms[phase] = basis.times(columns)
 		energy += matrix.Dot64(atoms[phase].data, atoms[phase].data)
 	}
 	if energy > 0 {
@@ -71,7 +81,7 @@ func NewHomotopy(sensing preprocess.Sensing, options Options) *Homotopy {
 // at phase 0 of the sensing cycle.
 func (h *Homotopy) Recover(ctx context.Context, measured []*matrix.Dense) ([]*matrix.Dense, error) {
 	return recoverEach(ctx, h.sensing, h.options.Threads, measured, func(_ int, columns, recovered table) error {
-		return h.newStream(columns).run(ctx, recovered, 0)
+		return h.recoverFrame(ctx, columns, recovered, nil)
 	})
 }
 
@@ -86,9 +96,38 @@ func (h *Homotopy) RecoverWithOracle(ctx context.Context, measured, originals []
 		if original.Rows != recovered.cols || original.Cols == 0 || columns.rows == 0 {
 			return fmt.Errorf("the oracle needs a first column of %d values and its measurements", recovered.cols)
 		}
-		copy(recovered.row(0), columnsOf(original.Slice(0, original.Rows, 0, 1)).data)
-		s := h.newStream(columns)
-		h.analysis.combine(s.previous, recovered.row(0))
-		return s.run(ctx, recovered, 1)
+		return h.recoverFrame(ctx, columns, recovered, columnsOf(original.Slice(0, original.Rows, 0, 1)).data)
 	})
+}
+
+// recoverFrame takes the first column as known, unless oracle is nil.
+func (h *Homotopy) recoverFrame(ctx context.Context, columns, recovered table, oracle []float64) error {
+	mean := h.centre(columns)
+	s, first := h.newStream(columns), 0
+	if oracle != nil {
+		first = 1
+		copy(recovered.row(0), oracle)
+		floats.AddConst(-mean, recovered.row(0))
+		h.analysis.combine(s.previous, recovered.row(0))
+	}
+	err := s.run(ctx, recovered, first)
+	floats.AddConst(mean, recovered.data)
+	return err
+}
+
+// centre takes Mean out of the measurements if that makes them smaller, and
+// returns what it took.
+func (h *Homotopy) centre(columns table) float64 {
+	var saving float64 // ‖y‖² − ‖y − flat‖²
+	for t := range columns.rows {
+		flat := h.flat.row(t % h.flat.rows)
+		saving += 2*matrix.Dot64(columns.row(t), flat) - matrix.Dot64(flat, flat)
+	}
+	if saving <= 0 {
+		return 0
+	}
+	for t := range columns.rows {
+		matrix.Axpy64(columns.row(t), -1, h.flat.row(t%h.flat.rows))
+	}
+	return h.options.Mean
 }

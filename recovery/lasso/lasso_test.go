@@ -65,6 +65,22 @@ func TestSensorGainChangesNothing(t *testing.T) {
 	}
 }
 
+func TestMeanIsTakenOutOfBrightFramesOnly(t *testing.T) {
+	sensing, dark := preprocess.RandomSensing(16, 64, 2, 1), tones(64, 10)
+	brighten := func(m *matrix.Dense) *matrix.Dense {
+		m = m.Clone()
+		matrix.Axpy(m.Data, 0.5, slices.Repeat([]float32{1}, len(m.Data)))
+		return m
+	}
+	want, solver := recoverOne(t, NewHomotopy(sensing, Options{}), sensing.Measure(dark)), NewHomotopy(sensing, Options{Mean: 0.5})
+	if gap := largestGap(recoverOne(t, solver, sensing.Measure(dark)), want); gap != 0 {
+		t.Errorf("a dark frame changes by %g", gap)
+	}
+	if gap := largestGap(recoverOne(t, solver, sensing.Measure(brighten(dark))), brighten(want)); gap > 1e-4 {
+		t.Errorf("a bright frame differs from the dark one plus the mean by %g", gap)
+	}
+}
+
 func TestLongPauseDecaysToZero(t *testing.T) {
 	sensing, frame := preprocess.RandomSensing(4, 8, 1, 1), matrix.New(8, 6000)
 	frame.Slice(0, 8, 0, 5).Copy(tones(8, 5))
