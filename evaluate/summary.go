@@ -44,25 +44,31 @@ func (s Summary) MarshalJSON() ([]byte, error) {
 	})
 }
 
-// BySet splits rows by set, in order of first appearance.
+// BySet splits rows by set, in order of first appearance. The groups may share
+// memory with rows.
 func BySet(rows []Row) [][]Row {
 	return groupBy(rows, func(r Row) string { return r.Set })
 }
 
-// ByMethod splits rows by method, in order of first appearance.
+// ByMethod is BySet for methods.
 func ByMethod(rows []Row) [][]Row {
 	return groupBy(rows, func(r Row) string { return r.Method })
 }
 
+// groupBy copies nothing where a key's rows are adjacent, as they are in a run's results.
 func groupBy(rows []Row, key func(Row) string) (groups [][]Row) {
 	places := map[string]int{}
-	for _, row := range rows {
-		place, seen := places[key(row)]
-		if !seen {
-			place, places[key(row)] = len(groups), len(groups)
-			groups = append(groups, nil)
+	for len(rows) > 0 {
+		name, n := key(rows[0]), 1
+		for n < len(rows) && key(rows[n]) == name {
+			n++
 		}
-		groups[place] = append(groups[place], row)
+		if place, seen := places[name]; seen {
+			groups[place] = append(groups[place], rows[:n]...)
+		} else {
+			places[name], groups = len(groups), append(groups, rows[:n:n])
+		}
+		rows = rows[n:]
 	}
 	return groups
 }

@@ -28,6 +28,8 @@ func chartOf(row schema.HistoryRow) report.Chart {
 		return report.Chart{Title: "Network training", XLabel: "optimizer steps", YLabel: "loss (mean squared error)"}
 	case row.Stage == "dictionaries" && row.Metric == "error":
 		return report.Chart{Title: "Dictionary learning, by class", XLabel: "NN-KSVD iterations", YLabel: "error (share of the signal’s norm)"}
+	case row.Stage == "cross-validation":
+		return report.Chart{Title: "Cross-validation: " + row.Metric, XLabel: "atoms a class", YLabel: row.Metric + " (share)"}
 	}
 	return report.Chart{Title: row.Stage + ": " + row.Metric, XLabel: "steps", YLabel: row.Metric}
 }

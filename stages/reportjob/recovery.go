@@ -3,6 +3,7 @@ package reportjob
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/chirpline/chirpline/evaluate"
 	"github.com/chirpline/chirpline/report"
@@ -13,16 +14,26 @@ import (
 const medianRank = "median"
 
 func (r *reader) readMetrics() error {
-	rows, _, err := schema.Metrics.ReadFile(r.path(schema.Metrics.Name))
-	r.run.Metrics = make([]evaluate.Row, len(rows))
-	for i, row := range rows {
+	// Names repeat from row to row, and there may be hundreds of thousands of rows.
+	names := map[string]string{}
+	shared := func(name string) string {
+		if _, seen := names[name]; !seen {
+			kept := strings.Clone(name)
+			names[kept] = kept
+		}
+		return names[name]
+	}
+	for row, err := range schema.Metrics.Scan(r.path(schema.Metrics.Name)) {
+		if err != nil {
+			return err
+		}
 		scores := evaluate.Scores{SNR: math.NaN(), PSNR: row.PSNR, SSIM: row.SSIM, MSE: row.MSE}
 		if row.SNR != nil {
 			scores.SNR = *row.SNR
 		}
-		r.run.Metrics[i] = evaluate.Row{Set: row.Set, Item: row.Item, Label: row.Label, Method: row.Method, Scores: scores}
+		r.run.Metrics = append(r.run.Metrics, evaluate.Row{Set: shared(row.Set), Item: shared(row.Item), Method: shared(row.Method), Scores: scores})
 	}
-	return err
+	return nil
 }
 
 // readComparisons keeps the frames of each set's best, median and worst item.
