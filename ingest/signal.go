@@ -7,6 +7,8 @@ import (
 	"math"
 )
 
+var errOnlyClocks = errors.New("every column only counts up, so none holds a signal")
+
 // openSignal reads a recording that is stored as a .npy array or a table.
 func openSignal(r io.Reader, kind Kind, rate float64) (*AudioReader, error) {
 	reader, err := readSignal(r, kind)
@@ -22,7 +24,12 @@ func openSignal(r io.Reader, kind Kind, rate float64) (*AudioReader, error) {
 
 func readSignal(r io.Reader, kind Kind) (*AudioReader, error) {
 	if kind == KindText {
-		return heldSignal(readTable(r))
+		table, err := readTable(r)
+		// A table of times and values whose values are all missing must not pass its times off as the signal.
+		if n := len(table.Data); err == nil && table.Shape[1] == 1 && n > 16 && table.Data[0] < table.Data[n-1] && isClock(table.Data, n, 1) {
+			err = errOnlyClocks
+		}
+		return heldSignal(table, err)
 	}
 	header, err := readNPYHeader(r)
 	if err != nil {
@@ -79,7 +86,7 @@ func (a Array) signal() ([]float32, error) {
 		}
 	}
 	if len(starts) == 0 {
-		return nil, errors.New("every column only counts up, so none holds a signal")
+		return nil, errOnlyClocks
 	}
 	samples := make([]float32, length)
 	for i := range samples {
