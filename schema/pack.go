@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"encoding/base64"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"unsafe"
@@ -68,40 +70,40 @@ func ReadPacked(pack io.ReaderAt, offset uint32, rows, cols int) (*matrix.Dense,
 }
 
 // PackRef locates a matrix: a position in ItemIndex.Packs and a byte offset in that pack.
-type PackRef struct {
-	Pack   uint32 `json:"p"`
-	Offset uint32 `json:"o"`
+type PackRef struct{ Pack, Offset uint32 }
+
+// PackRefs are written as one base64 string of little-endian numbers, since
+// there is one for every item of a training set.
+type PackRefs []PackRef
+
+const packRefBytes = 8
+
+// MarshalText implements encoding.TextMarshaler.
+func (refs PackRefs) MarshalText() ([]byte, error) {
+	data, err := binary.Append(nil, binary.LittleEndian, []PackRef(refs))
+	return base64.StdEncoding.AppendEncode(nil, data), err
+}
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (refs *PackRefs) UnmarshalText(text []byte) error {
+	data, err := base64.StdEncoding.AppendDecode(nil, text)
+	if err != nil || len(data)%packRefBytes != 0 {
+		return fmt.Errorf("%w: an item index", ErrDamaged)
+	}
+	*refs = make(PackRefs, len(data)/packRefBytes)
+	_, err = binary.Decode(data, binary.LittleEndian, []PackRef(*refs))
+	return err
 }
 
 // ItemIndex tells gradient workers where each example lies, in the order of
 // the examples' content hashes.
 type ItemIndex struct {
-	Size     int       `json:"size"`  // rows and columns of a frame
-	Rows     int       `json:"rows"`  // measurements a column
-	Packs    []string  `json:"packs"` // SHA-256 in hexadecimal
-	Frames   []PackRef `json:"frames"`
-	Measured []PackRef `json:"measured,omitempty"` // empty if workers measure for themselves
+	Size     int      `json:"size"`  // rows and columns of a frame
+	Rows     int      `json:"rows"`  // measurements a column
+	Packs    []string `json:"packs"` // SHA-256 in hexadecimal
+	Frames   PackRefs `json:"frames"`
+	Measured PackRefs `json:"measured,omitempty"` // empty if workers measure for themselves
 }
 
 // Len is the number of examples.
 func (x *ItemIndex) Len() int { return len(x.Frames) }
-
-// Example reads example i from the packs that open returns by hash. measured
-// is nil if the index holds no measurements.
-func (x *ItemIndex) Example(i int, open func(pack string) (io.ReaderAt, error)) (frame, measured *matrix.Dense, err error) {
-	read := func(refs []PackRef, rows int) (*matrix.Dense, error) {
-		if i < 0 || i >= len(refs) || int(refs[i].Pack) >= len(x.Packs) {
-			return nil, fmt.Errorf("example %d is not in the item index", i)
-		}
-		pack, err := open(x.Packs[refs[i].Pack])
-		if err != nil {
-			return nil, err
-		}
-		return ReadPacked(pack, refs[i].Offset, rows, x.Size)
-	}
-	if frame, err = read(x.Frames, x.Size); err != nil || len(x.Measured) == 0 {
-		return frame, nil, err
-	}
-	measured, err = read(x.Measured, x.Rows)
-	return frame, measured, err
-}

@@ -36,7 +36,7 @@ type Options struct {
 	// DryRun says what would run and why, and writes nothing.
 	DryRun bool
 	// Workers is the number of workers in this process. Zero means one, or none
-	// with an external broker.
+	// if others can join through Broker.
 	Workers int
 	Broker  cluster.Options
 	// Wait overrides the pipeline's cluster.wait.
@@ -47,6 +47,8 @@ type Options struct {
 	// Version is the release, for run.json.
 	Version string
 }
+
+func (o Options) remote() bool { return o.Broker.URL != "" || o.Broker.Listen != "" }
 
 // Summary describes a finished run, or what a dry run would do.
 type Summary struct {
@@ -93,7 +95,8 @@ func Run(ctx context.Context, p *config.Pipeline, o Options) (summary Summary, e
 
 func attempt(ctx context.Context, s *store.Store, p *config.Pipeline, o Options) (Summary, error) {
 	e, err := engine.New(engine.Options{
-		Store: s, Settings: redacted(p), Version: o.Version, DryRun: o.DryRun, Progress: o.Progress, Connect: connector(ctx, p, o),
+		Store: s, Settings: redacted(p), Version: o.Version, DryRun: o.DryRun, Progress: o.Progress,
+		Connect: connector(ctx, p, o), Remote: o.remote(),
 	})
 	if err != nil {
 		return Summary{}, err

@@ -30,7 +30,7 @@ func Handlers() map[string]cluster.Handler {
 // connector opens the broker and the run's session on it.
 func connector(ctx context.Context, p *config.Pipeline, o Options) engine.Connect {
 	o.Broker.Dir, o.Broker.Log = p.Output, o.Progress.Logger()
-	if o.Broker.URL == "" {
+	if !o.remote() {
 		o.Workers = cmp.Or(o.Workers, 1)
 	}
 	return func(id string, blobs cluster.Blobs) (*cluster.Session, func(), error) {

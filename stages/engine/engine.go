@@ -35,18 +35,22 @@ type Options struct {
 	Progress *progress.Reporter
 	// Connect is called once, when work first needs a worker.
 	Connect Connect
+	// Remote says that workers in other processes may take part.
+	Remote bool
 }
 
 // Engine coordinates one run. It is safe for concurrent use.
 type Engine struct {
 	ID       string
 	DryRun   bool
+	Remote   bool
 	Store    *store.Store
 	Progress *progress.Reporter
 
 	draft    *store.Draft // nil in a dry run
 	previous Record       // the newest finished run, if any
 	unstored sync.Map     // in a dry run: the bytes of new objects, by hash
+	lent     sync.Map     // the paths of the packs that Lend made, by hash
 	workers  workers
 
 	mu      sync.Mutex
@@ -61,7 +65,7 @@ type Engine struct {
 // New starts a run.
 func New(o Options) (*Engine, error) {
 	started := time.Now().UTC()
-	e := &Engine{ID: newID(started), DryRun: o.DryRun, Store: o.Store, Progress: o.Progress, used: map[store.Hash]bool{}}
+	e := &Engine{ID: newID(started), DryRun: o.DryRun, Remote: o.Remote, Store: o.Store, Progress: o.Progress, used: map[store.Hash]bool{}}
 	e.workers.connect = o.Connect
 	e.record = Record{
 		Format: store.Format, ID: e.ID, Version: o.Version, Profile: matrix.Profile(), Started: started,

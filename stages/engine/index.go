@@ -5,6 +5,9 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"sort"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/chirpline/chirpline/schema"
 	"github.com/chirpline/chirpline/stages/store"
@@ -21,67 +24,87 @@ type Result struct {
 	Matrices []Matrix
 }
 
-// Index holds a Transform's cached results by item key. Its records are kept
-// as they lie on disk, so that an item costs under a hundred bytes of memory.
+// Index finds a Transform's cached results by item key. It holds 24 bytes an
+// item in memory and reads the rest from the store's records, so it is quickest
+// when items are looked up in about the order in which they were made.
 type Index struct {
 	engine    *Engine
 	transform Transform
 	group     string
-	records   []store.Record
-	entries   []entry // sorted by key
+	records   []store.Hash // their keys
+	entries   []entry      // sorted by key
+	recent    *lru.Cache[uint32, store.Record]
 }
 
 // entry points at an item in a record's data.
-type entry struct{ record, offset uint32 }
+type entry struct {
+	key            [KeyBytes]byte
+	record, offset uint32
+}
 
-// keyBytes of an item's hash are kept: collisions are still out of reach.
-const keyBytes = 16
+// KeyBytes is how much of an item's key counts. Collisions are still out of reach.
+const KeyBytes = 16
 
 // Index loads the results that are cached for t.
 func (e *Engine) Index(t Transform) (*Index, error) {
+	const recentRecords = 64
 	key, err := t.Key()
 	if err != nil {
 		return nil, err
 	}
-	x := &Index{engine: e, transform: t, group: "items-" + key.String()[:2*keyBytes]}
-	return x, x.load()
+	x := &Index{engine: e, transform: t, group: "items-" + key.String()[:2*KeyBytes]}
+	if x.recent, err = lru.New[uint32, store.Record](recentRecords); err != nil {
+		return nil, err
+	}
+	return x, x.load(0)
 }
 
-func (x *Index) load() error {
-	x.records, x.entries = nil, nil
-	err := x.engine.Store.EachRecord(x.group, func(r store.Record) error {
+// load reads the records, which have gained so many items since the last time.
+func (x *Index) load(gained int) error {
+	x.records, x.entries = nil, slices.Grow(x.entries, gained)[:0]
+	x.recent.Purge()
+	err := x.engine.Store.EachRecord(x.group, func(key store.Hash, r store.Record) error {
 		for d := (decoder{data: r.Data}); d.at < len(r.Data); {
-			x.entries = append(x.entries, entry{uint32(len(x.records)), uint32(d.at)})
+			start := d.at
 			if d.item(r.Object); d.short {
 				return fmt.Errorf("%w: the index of pack %s", store.ErrDamaged, r.Object)
 			}
+			x.entries = append(x.entries, entry{[KeyBytes]byte(r.Data[start:]), uint32(len(x.records)), uint32(start)})
 		}
-		x.records = append(x.records, r)
+		x.records = append(x.records, key)
 		return nil
 	})
-	slices.SortFunc(x.entries, func(a, b entry) int { return bytes.Compare(x.key(a), x.key(b)) })
+	slices.SortFunc(x.entries, func(a, b entry) int { return bytes.Compare(a.key[:], b.key[:]) })
 	return err
 }
 
-func (x *Index) key(e entry) []byte { return x.records[e.record].Data[e.offset:][:keyBytes] }
-
 func (x *Index) find(key store.Hash) (int, bool) {
-	return slices.BinarySearchFunc(x.entries, key, func(e entry, key store.Hash) int {
-		return bytes.Compare(x.key(e), key[:keyBytes])
-	})
+	at := sort.Search(len(x.entries), func(i int) bool { return bytes.Compare(x.entries[i].key[:], key[:KeyBytes]) >= 0 })
+	return at, at < len(x.entries) && x.entries[at].key == [KeyBytes]byte(key[:])
 }
 
 // Get returns an item's result, whose pack then counts as used by the run. The
 // item must have been cached, or queued and waited for.
 func (x *Index) Get(key store.Hash) (Result, error) {
-	at, ok := x.find(key)
-	if !ok {
-		return Result{}, fmt.Errorf("%w: the %s result of item %s is missing", store.ErrDamaged, x.transform.Kind, key)
+	if at, ok := x.find(key); ok {
+		if record, ok := x.record(x.entries[at].record); ok {
+			d := decoder{data: record.Data, at: int(x.entries[at].offset)}
+			return d.item(record.Object), nil
+		}
 	}
-	record := x.records[x.entries[at].record]
-	x.engine.Keep(record.Object)
-	d := decoder{data: record.Data, at: int(x.entries[at].offset)}
-	return d.item(record.Object), nil
+	return Result{}, fmt.Errorf("%w: the %s result of item %x is missing", store.ErrDamaged, x.transform.Kind, key[:KeyBytes])
+}
+
+func (x *Index) record(number uint32) (store.Record, bool) {
+	record, ok := x.recent.Get(number)
+	if ok {
+		return record, true
+	}
+	if record, ok = x.engine.Store.Record(x.group, x.records[number]); ok {
+		x.engine.Keep(record.Object)
+		x.recent.Add(number, record)
+	}
+	return record, ok
 }
 
 // indexPack makes the record data for a pack that holds the items of keys.
@@ -99,7 +122,7 @@ func indexPack(pack []byte, keys []store.Hash) ([]byte, error) {
 		if count == 0 {
 			return nil, fmt.Errorf("a worker's pack lacks item %d of %d", item+1, len(keys))
 		}
-		data = appendItem(append(data, key[:keyBytes]...), rows[:count], offsets)
+		data = appendItem(append(data, key[:KeyBytes]...), rows[:count], offsets)
 		rows, offsets = rows[count:], offsets[count:]
 	}
 	return data, nil
@@ -134,7 +157,7 @@ type decoder struct {
 }
 
 func (d *decoder) item(pack store.Hash) Result {
-	d.take(keyBytes)
+	d.take(KeyBytes)
 	r := Result{Skipped: string(d.take(d.number())), Note: string(d.take(d.number()))}
 	for n := d.number(); n > 0 && !d.short; n-- {
 		m := Matrix{Pack: pack}

@@ -2,13 +2,13 @@ package engine
 
 import (
 	"context"
+	"encoding/binary"
 	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/chirpline/chirpline/stages/cluster"
-	"github.com/chirpline/chirpline/stages/progress"
 	"github.com/chirpline/chirpline/stages/store"
 )
 
@@ -33,13 +33,15 @@ type Item struct {
 type Queue struct {
 	index *Index
 	size  int
-	unit  string
 	ctx   context.Context
 	tasks *errgroup.Group
 	slots slots
-	bar   *progress.Stage // nil until there is work
+	meter *meter
+	owns  bool // whether the meter is this queue's alone
 
-	queued  map[[keyBytes]byte]struct{}
+	// queued holds the first bytes of keys. Should two ever agree, the second item
+	// is found missing, which counts as damage and is mended.
+	queued  map[uint64]struct{}
 	batch   []Item
 	bytes   int
 	cached  int
@@ -47,16 +49,19 @@ type Queue struct {
 }
 
 // Queue starts filling the index, in batches of at most size items. unit is
-// the plural noun by which progress counts them.
+// the plural noun by which progress counts them, unless ctx is from Watch.
 func (x *Index) Queue(ctx context.Context, size int, unit string) *Queue {
-	q := &Queue{index: x, size: size, unit: unit, queued: map[[keyBytes]byte]struct{}{}, slots: slots{freed: make(chan struct{}, 1)}}
+	q := &Queue{index: x, size: size, queued: map[uint64]struct{}{}, slots: slots{freed: make(chan struct{}, 1)}}
+	if q.meter, _ = ctx.Value(meterKey{}).(*meter); q.meter == nil {
+		q.meter, q.owns = x.engine.newMeter(ctx, unit), true
+	}
 	q.tasks, q.ctx = errgroup.WithContext(ctx)
 	return q
 }
 
 // Has reports whether an item's result is cached or on its way.
 func (q *Queue) Has(key store.Hash) bool {
-	_, has := q.queued[[keyBytes]byte(key[:])]
+	_, has := q.queued[binary.BigEndian.Uint64(key[:])]
 	if !has {
 		_, has = q.index.find(key)
 	}
@@ -72,7 +77,7 @@ func (q *Queue) Add(item Item) error {
 		q.cached++
 		return nil
 	}
-	q.queued[[keyBytes]byte(item.Key[:])] = struct{}{}
+	q.queued[binary.BigEndian.Uint64(item.Key[:])] = struct{}{}
 	if q.index.engine.DryRun {
 		return nil
 	}
@@ -88,8 +93,10 @@ func (q *Queue) Waiting() time.Duration { return q.waiting }
 
 // Wait ends the queue; cause is the caller's own error, if any. On success the
 // index holds every item added. In a dry run with work to do it returns ErrPending.
-func (q *Queue) Wait(cause error) error {
-	defer func() { q.bar.Abort() }()
+func (q *Queue) Wait(cause error) (err error) {
+	if q.owns {
+		defer func() { q.meter.end(err) }()
+	}
 	todo := len(q.queued)
 	q.index.engine.Count(q.ctx, todo, q.cached)
 	if cause == nil && len(q.batch) > 0 {
@@ -98,9 +105,10 @@ func (q *Queue) Wait(cause error) error {
 	if cause != nil {
 		q.tasks.Go(func() error { return cause })
 	}
-	q.bar.SetTotal(todo)
+	q.meter.total += todo
+	q.meter.bar.SetTotal(q.meter.total)
 	started := time.Now()
-	err := q.tasks.Wait()
+	err = q.tasks.Wait()
 	q.waiting += time.Since(started)
 	q.queued = nil
 	switch {
@@ -109,30 +117,21 @@ func (q *Queue) Wait(cause error) error {
 	case q.index.engine.DryRun:
 		return ErrPending
 	}
-	q.bar.Done()
-	return q.index.load()
+	return q.index.load(todo)
 }
 
 // Expect tells progress how many items will be added that are not cached, so
 // that it can give the time left. It may be an estimate.
 func (q *Queue) Expect(items int) {
 	if items > 0 && !q.index.engine.DryRun {
-		q.start()
-		q.bar.SetTotal(items)
-	}
-}
-
-func (q *Queue) start() {
-	if q.bar == nil {
-		name, _ := q.ctx.Value(stageKey{}).(string)
-		q.bar = q.index.engine.Progress.Start(name, q.unit, 0)
+		q.meter.start().SetTotal(q.meter.total + items)
 	}
 }
 
 func (q *Queue) send() error {
 	started := time.Now()
 	defer func() { q.waiting += time.Since(started) }()
-	q.start()
+	bar := q.meter.start()
 	if err := q.slots.acquire(q.ctx, func() int { return q.index.engine.Slots(q.index.transform.Stage) }); err != nil {
 		return err
 	}
@@ -143,7 +142,7 @@ func (q *Queue) send() error {
 		if err := q.index.compute(q.ctx, batch); err != nil {
 			return err
 		}
-		q.bar.Add(len(batch))
+		bar.Add(len(batch))
 		return nil
 	})
 	return nil

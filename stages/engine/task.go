@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"os"
 
 	"github.com/chirpline/chirpline/matrix"
 	"github.com/chirpline/chirpline/stages/cluster"
@@ -141,6 +142,9 @@ func (e *Engine) Read(object store.Hash) ([]byte, error) {
 func (e *Engine) Open(object store.Hash) (cluster.Blob, error) {
 	if data, ok := e.unstored.Load(object); ok {
 		return memoryBlob{bytes.NewReader(data.([]byte))}, nil
+	}
+	if path, ok := e.lent.Load(object); ok {
+		return cluster.FileBlob(os.Open(path.(string)))
 	}
 	return cluster.FileBlob(e.Store.OpenObject(object))
 }

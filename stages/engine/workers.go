@@ -25,7 +25,7 @@ type workers struct {
 // Session returns the run's session with its workers.
 func (e *Engine) Session() (*cluster.Session, error) {
 	w := &e.workers
-	w.once.Do(func() { w.session, w.end, w.err = w.connect(e.ID, storeBlobs{e.Store}) })
+	w.once.Do(func() { w.session, w.end, w.err = w.connect(e.ID, blobs{e}) })
 	return w.session, w.err
 }
 
@@ -62,16 +62,16 @@ func (e *Engine) dispatch(ctx context.Context, t Task, key store.Hash, payload [
 	return result.Data, err
 }
 
-// storeBlobs offers the store's objects to workers.
-type storeBlobs struct{ store *store.Store }
+// blobs offers the engine's objects to workers.
+type blobs struct{ engine *Engine }
 
-func (b storeBlobs) Open(hash string) (cluster.Blob, error) {
+func (b blobs) Open(hash string) (cluster.Blob, error) {
 	h, err := store.ParseHash(hash)
 	if err != nil {
 		return nil, err
 	}
-	return cluster.FileBlob(b.store.OpenObject(h))
+	return b.engine.Open(h)
 }
 
 // Env lets the coordinator read the store as a worker does.
-func (e *Engine) Env() cluster.Env { return cluster.LocalEnv(storeBlobs{e.Store}, 1) }
+func (e *Engine) Env() cluster.Env { return cluster.LocalEnv(blobs{e}, 1) }

@@ -45,26 +45,37 @@ type scoring struct {
 
 // evaluate scores every set by every method and writes the job's results.
 func (j *job) evaluate(ctx context.Context, t *trained) error {
-	var found scoring
-	var pending error
+	watched, end := j.Watch(ctx, "recoveries", "")
+	found, err := j.evaluateSets(watched, t)
+	if end(err); err != nil || j.DryRun {
+		return err
+	}
+	return j.writeResults(ctx, t, found)
+}
+
+func (j *job) evaluateSets(ctx context.Context, t *trained) (found scoring, pending error) {
+	rows := 0
+	for _, s := range j.sets {
+		for _, method := range j.methods() {
+			rows += min(len(s.frames), j.limit(s, method))
+		}
+	}
+	found.rows = make([]evaluate.Row, 0, rows)
 	for _, s := range j.sets {
 		if err := j.evaluateSet(ctx, t, s, &found); errors.Is(err, engine.ErrPending) {
 			pending = err
 		} else if err != nil {
-			return err
+			return found, err
 		}
 	}
-	if j.DryRun {
-		return pending
-	}
-	return j.writeResults(ctx, t, found)
+	return found, pending
 }
 
 func (j *job) evaluateSet(ctx context.Context, t *trained, s *set, found *scoring) (pending error) {
 	keepAll := s.name != ValidationSet && len(s.frames) <= keptFrames
 	var showcase *set
 	for _, method := range j.methods() {
-		part := j.limited(s, method)
+		part := s.sample(j.limit(s, method))
 		index, err := j.score(ctx, t, method, part.frames, keepAll)
 		if errors.Is(err, engine.ErrPending) {
 			pending = err
@@ -94,14 +105,21 @@ func (j *job) evaluateSet(ctx context.Context, t *trained, s *set, found *scorin
 	return pending
 }
 
-// limited is the part of a set that a method gets. It takes the lowest digests:
-// a fair sample, which a growing set seldom changes.
-func (j *job) limited(s *set, method string) *set {
-	limit := testLimit
-	if s.name == ValidationSet {
-		limit = validationLimit
+// limit is the most frames of a set that a method gets.
+func (j *job) limit(s *set, method string) int {
+	switch {
+	case !evaluate.Slow(method):
+		return len(s.frames)
+	case s.name == ValidationSet:
+		return cmp.Or(j.pipeline.Evaluate.Limit, validationLimit)
 	}
-	if limit = cmp.Or(j.pipeline.Evaluate.Limit, limit); !evaluate.Slow(method) || len(s.frames) <= limit {
+	return cmp.Or(j.pipeline.Evaluate.Limit, testLimit)
+}
+
+// sample takes the frames of lowest digest: a fair choice, which a growing set
+// seldom changes.
+func (s *set) sample(limit int) *set {
+	if len(s.frames) <= limit {
 		return s
 	}
 	order := make([]int, len(s.frames))
@@ -123,9 +141,8 @@ func (s *set) pick(positions []int) *set {
 }
 
 func (found *scoring) addRows(s *set, method string, index *engine.Index) error {
-	found.rows = slices.Grow(found.rows, len(s.frames))
 	for i, f := range s.frames {
-		result, err := index.Get(f.digest)
+		result, err := index.Get(f.key())
 		if err != nil {
 			return err
 		}
@@ -140,7 +157,7 @@ func (found *scoring) addRows(s *set, method string, index *engine.Index) error 
 
 func (found *scoring) addRecoveries(s *set, method string, index *engine.Index) error {
 	for i, f := range s.frames {
-		result, err := index.Get(f.digest)
+		result, err := index.Get(f.key())
 		if err != nil {
 			return err
 		}

@@ -3,51 +3,78 @@ package recoveryjob
 import (
 	"context"
 	"slices"
-	"unique"
 
 	"github.com/chirpline/chirpline/internal/parallel"
 	"github.com/chirpline/chirpline/schema"
+	"github.com/chirpline/chirpline/stages/engine"
 	"github.com/chirpline/chirpline/stages/gradient"
-	"github.com/chirpline/chirpline/stages/store"
 )
 
-// groupBytes of frames fit, with their measurements, in a worker's default
-// cache. It decides the order of batches, so it is part of trainVersion.
-const groupBytes = 2 << 30
+const (
+	// groupBytes of frames fit, with their measurements, in a worker's default
+	// cache. It decides the order of batches, so it is part of trainVersion.
+	groupBytes = 2 << 30
+	// packValues is the size that packs are made to: 2 MB.
+	packValues = 1 << 19
+)
+
+// perPack is how many matrices of the given rows go in a pack.
+func (j *job) perPack(rows int) int { return min(max(packValues/(rows*j.settings.Size), 1), 512) }
 
 // groupSize is how many neighbouring frames an epoch shuffles at a time.
 func (j *job) groupSize() int { return groupBytes / (4 * j.settings.Size * j.settings.Size) }
 
 // examples tells the gradient workers where the frames lie, having checked
 // their packs: a model trained on damaged data would look sound.
-func (j *job) examples(ctx context.Context) (gradient.Data, error) {
-	data := gradient.Data{Train: j.itemIndex(j.training), Validation: j.itemIndex(j.validation)}
-	packs := slices.Concat(data.Train.Packs, data.Validation.Packs)
-	err := parallel.For(ctx, 0, len(packs), func(_, i int) error {
-		pack, err := store.ParseHash(packs[i])
-		if err != nil {
-			return err
+func (j *job) examples(ctx context.Context) (data gradient.Data, err error) {
+	err = parallel.For(ctx, 0, len(j.packs.hashes), func(_, i int) error { return j.Store.Check(j.packs.hashes[i]) })
+	if err == nil && j.Remote && len(j.training) > j.groupSize() {
+		if j.training, err = j.regroup(ctx, j.training); err == nil {
+			j.validation, err = j.regroup(ctx, j.validation)
 		}
-		return j.Store.Check(pack)
-	})
-	return data, err
+	}
+	return gradient.Data{Train: j.itemIndex(j.training), Validation: j.itemIndex(j.validation)}, err
 }
 
 func (j *job) itemIndex(frames []frame) *schema.ItemIndex {
-	index := &schema.ItemIndex{Size: j.settings.Size, Rows: j.settings.Rows, Frames: make([]schema.PackRef, 0, len(frames))}
-	numbers := map[unique.Handle[store.Hash]]uint32{}
-	ref := func(p place) schema.PackRef {
-		if _, known := numbers[p.pack]; !known {
-			numbers[p.pack] = uint32(len(index.Packs))
-			index.Packs = append(index.Packs, p.pack.Value().String())
-		}
-		return schema.PackRef{Pack: numbers[p.pack], Offset: p.offset}
+	index := &schema.ItemIndex{Size: j.settings.Size, Rows: j.settings.Rows, Frames: make(schema.PackRefs, len(frames))}
+	if !j.settings.MeasuresAgain() {
+		index.Measured = make(schema.PackRefs, len(frames))
 	}
-	for _, f := range frames {
-		index.Frames = append(index.Frames, ref(f.values))
-		if !j.settings.MeasuresAgain() {
-			index.Measured = append(index.Measured, ref(f.measured))
+	var used packs
+	for i, f := range frames {
+		index.Frames[i] = used.ref(j.packs.hashes[f.values.Pack], f.values.Offset)
+		if index.Measured != nil {
+			index.Measured[i] = used.ref(j.packs.hashes[f.measured.Pack], f.measured.Offset)
 		}
+	}
+	for _, pack := range used.hashes {
+		index.Packs = append(index.Packs, pack.String())
 	}
 	return index
+}
+
+// regroup copies frames into temporary packs of neighbours. In the store, which
+// is in the order of arrival, one group is spread over every pack, and a remote
+// worker whose cache cannot hold them all would fetch a pack for every frame.
+func (j *job) regroup(ctx context.Context, frames []frame) ([]frame, error) {
+	frames = slices.Clone(frames)
+	for neighbours := range slices.Chunk(frames, j.perPack(j.settings.Size)) {
+		var sources []engine.Matrix
+		var refs []*schema.PackRef
+		for i := range neighbours {
+			f := &neighbours[i]
+			if sources, refs = append(sources, j.values(f)), append(refs, &f.values); !j.settings.MeasuresAgain() {
+				sources, refs = append(sources, j.measured(f)), append(refs, &f.measured)
+			}
+		}
+		copies, err := j.Lend(ctx, sources)
+		if err != nil {
+			return nil, err
+		}
+		for i, m := range copies {
+			*refs[i] = j.packs.ref(m.Pack, m.Offset)
+		}
+	}
+	return frames, nil
 }

@@ -1,36 +1,29 @@
 package recoveryjob
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
-	"unique"
 
+	"github.com/chirpline/chirpline/schema"
 	"github.com/chirpline/chirpline/stages/engine"
 	"github.com/chirpline/chirpline/stages/sources"
 	"github.com/chirpline/chirpline/stages/store"
 )
 
-// frame is a stored frame and, once the measure stage has seen it, its measurements.
+// frame is a stored frame and, once the measure stage has seen it, its
+// measurements. It is all the memory that a training item takes: 32 bytes.
 type frame struct {
-	digest           store.Hash
-	values, measured place
+	digest           [engine.KeyBytes]byte
+	values, measured schema.PackRef
 }
 
-// place is an engine.Matrix of known shape in a quarter of the memory.
-type place struct {
-	pack   unique.Handle[store.Hash]
-	offset uint32
+func (f *frame) key() (key store.Hash) {
+	copy(key[:], f.digest[:])
+	return key
 }
 
-func placeOf(m engine.Matrix) place { return place{unique.Make(m.Pack), m.Offset} }
-
-func (p place) matrix(rows, cols int) engine.Matrix {
-	return engine.Matrix{Pack: p.pack.Value(), Offset: p.offset, Rows: rows, Cols: cols}
-}
-
-func frameOf(m engine.Matrix) frame { return frame{digest: m.Digest, values: placeOf(m)} }
-
-func byDigest(a, b frame) int { return a.digest.Compare(b.digest) }
+func byDigest(a, b frame) int { return bytes.Compare(a.digest[:], b.digest[:]) }
 
 // distinct orders frames by digest and drops repeats, in place.
 func distinct(frames []frame) []frame {
@@ -43,6 +36,36 @@ func contains(sorted []frame, f frame) bool {
 	return found
 }
 
+// packs numbers the packs that frames lie in, in the order that they were met.
+type packs struct {
+	hashes  []store.Hash
+	numbers map[store.Hash]uint32
+}
+
+func (p *packs) ref(pack store.Hash, offset uint32) schema.PackRef {
+	number, known := p.numbers[pack]
+	if !known {
+		if p.numbers == nil {
+			p.numbers = map[store.Hash]uint32{}
+		}
+		number = uint32(len(p.hashes))
+		p.hashes, p.numbers[pack] = append(p.hashes, pack), number
+	}
+	return schema.PackRef{Pack: number, Offset: offset}
+}
+
+func (p *packs) frame(m engine.Matrix) frame {
+	return frame{digest: [engine.KeyBytes]byte(m.Digest[:]), values: p.ref(m.Pack, m.Offset)}
+}
+
+func (j *job) values(f *frame) engine.Matrix { return j.locate(f.values, j.settings.Size) }
+
+func (j *job) measured(f *frame) engine.Matrix { return j.locate(f.measured, j.settings.Rows) }
+
+func (j *job) locate(ref schema.PackRef, rows int) engine.Matrix {
+	return engine.Matrix{Pack: j.packs.hashes[ref.Pack], Offset: ref.Offset, Rows: rows, Cols: j.settings.Size}
+}
+
 // set is a group of frames to score, in the order of their source. Duplicates
 // each keep their row.
 type set struct {
@@ -53,48 +76,46 @@ type set struct {
 
 type frameName struct{ item, label string }
 
-func (s *set) add(item sources.Item) {
+func (s *set) add(item sources.Item, p *packs) {
 	for i, m := range item.Matrices {
 		name := item.Name
 		if len(item.Matrices) > 1 {
 			name = sources.FrameName(name, i)
 		}
-		s.frames, s.names = append(s.frames, frameOf(m)), append(s.names, frameName{name, item.Label})
+		s.frames, s.names = append(s.frames, p.frame(m)), append(s.names, frameName{name, item.Label})
 	}
 }
 
-func eachFrame(groups [][]frame, visit func(*frame) error) error {
+// byPack lists frames pack by pack. Tasks made in this order read few packs
+// each, and their results are looked up again with few reads.
+func byPack(groups ...[]frame) []*frame {
+	count := 0
+	for _, frames := range groups {
+		count += len(frames)
+	}
+	all := make([]*frame, 0, count)
 	for _, frames := range groups {
 		for i := range frames {
-			if err := visit(&frames[i]); err != nil {
-				return err
-			}
+			all = append(all, &frames[i])
 		}
 	}
-	return nil
-}
-
-// addByPack queues the frames whose results are not cached, pack by pack, so
-// that a remote worker fetches few packs for a task.
-func addByPack(queue *engine.Queue, groups [][]frame, item func(*frame) engine.Item) error {
-	var missing []*frame
-	for _, frames := range groups {
-		for i := range frames {
-			if queue.Has(frames[i].digest) {
-				queue.Reuse(1)
-			} else {
-				missing = append(missing, &frames[i])
-			}
-		}
-	}
-	slices.SortFunc(missing, func(a, b *frame) int {
-		return cmp.Or(a.values.pack.Value().Compare(b.values.pack.Value()), cmp.Compare(a.values.offset, b.values.offset))
+	slices.SortFunc(all, func(a, b *frame) int {
+		return cmp.Or(cmp.Compare(a.values.Pack, b.values.Pack), cmp.Compare(a.values.Offset, b.values.Offset))
 	})
-	queue.Expect(len(missing))
-	for _, f := range missing {
-		if err := queue.Add(item(f)); err != nil {
-			return err
+	return all
+}
+
+// fill has the queue's transform applied to the frames that lack its result.
+func fill(queue *engine.Queue, frames []*frame, item func(*frame) engine.Item) (err error) {
+	missing := 0
+	for _, f := range frames {
+		if !queue.Has(f.key()) {
+			missing++
 		}
 	}
-	return nil
+	queue.Expect(missing)
+	for i := 0; i < len(frames) && err == nil; i++ {
+		err = queue.Add(item(frames[i]))
+	}
+	return queue.Wait(err)
 }

@@ -49,6 +49,7 @@ type job struct {
 	settings train.Settings
 	sensing  preprocess.Sensing
 
+	packs                packs
 	training, validation []frame // distinct, in the order of their digests
 	sets                 []*set  // to be scored
 	testsPending         bool    // in a dry run: some test set is not among them

@@ -46,27 +46,27 @@ func (j *job) measure(ctx context.Context, sensing preprocess.Sensing, groups []
 		if err != nil {
 			return err
 		}
-		if err := j.fillMeasurements(ctx, index, groups); err != nil {
+		frames := byPack(groups...)
+		err = fill(index.Queue(ctx, j.perPack(j.settings.Rows), "frames"), frames, func(f *frame) engine.Item {
+			values := j.values(f)
+			return engine.Item{Key: f.key(), Value: values, Packs: []store.Hash{values.Pack}}
+		})
+		if err != nil {
 			return err
 		}
-		return eachFrame(groups, func(f *frame) error {
-			result, err := index.Get(f.digest)
-			if err == nil {
-				f.measured = placeOf(result.Matrices[0])
-			}
-			return err
-		})
+		return j.placeMeasurements(index, frames)
 	})
 }
 
-func (j *job) fillMeasurements(ctx context.Context, index *engine.Index, groups [][]frame) error {
-	const packValues = 1 << 19
-	size := j.settings.Size
-	queue := index.Queue(ctx, min(max(packValues/(size*j.settings.Rows), 1), 1024), "frames")
-	return queue.Wait(addByPack(queue, groups, func(f *frame) engine.Item {
-		values := f.values.matrix(size, size)
-		return engine.Item{Key: f.digest, Value: values, Packs: []store.Hash{values.Pack}}
-	}))
+func (j *job) placeMeasurements(index *engine.Index, frames []*frame) error {
+	for _, f := range frames {
+		result, err := index.Get(f.key())
+		if err != nil {
+			return err
+		}
+		f.measured = j.packs.ref(result.Matrices[0].Pack, result.Matrices[0].Offset)
+	}
+	return nil
 }
 
 func measureBatch(ctx context.Context, env cluster.Env, batch engine.Batch[store.Hash, engine.Matrix]) ([]engine.Output, error) {

@@ -73,7 +73,7 @@ func (j *job) loadTraining(ctx context.Context, source config.Source) error {
 	if source.Location == sinusoidsSource {
 		spec.Count = sinusoidsForTraining
 	}
-	split := newSplit(j.pipeline.Preprocess.Validation)
+	split := &split{share: j.pipeline.Preprocess.Validation, packs: &j.packs, held: &set{name: ValidationSet}}
 	spectrograms, err := j.load(ctx, spec, split.add)
 	if err != nil {
 		return err
@@ -95,7 +95,7 @@ func (j *job) loadTest(ctx context.Context, test config.Set) error {
 	}
 	spec := sources.Spec{Name: "ingest.test." + test.Name, Source: test.Source, Seed: uniform(seed), Count: builtinTestItems}
 	s := &set{name: test.Name}
-	if _, err := j.load(ctx, spec, s.add); err != nil {
+	if _, err := j.load(ctx, spec, func(item sources.Item) { s.add(item, &j.packs) }); err != nil {
 		return err
 	}
 	j.sets = append(j.sets, s)
@@ -106,9 +106,8 @@ func (j *job) loadTest(ctx context.Context, test config.Set) error {
 // load visits a source's items and reports whether they are spectrograms: as
 // the source says, or else as most of them look.
 func (j *job) load(ctx context.Context, spec sources.Spec, visit func(sources.Item)) (spectrograms bool, err error) {
-	const packValues = 1 << 19
 	size := j.settings.Size
-	spec.Unreadable, spec.Batch = j.pipeline.Ingest.Unreadable, min(max(packValues/(size*size), 1), 256)
+	spec.Unreadable, spec.Batch = j.pipeline.Ingest.Unreadable, j.perPack(size)
 	items, err := sources.Load(ctx, j.Engine, spec, engine.Transform{
 		Stage: StagePreprocess, Kind: StagePreprocess, Version: preprocessVersion,
 		Settings: preprocessSettings{Size: size, Hop: j.pipeline.Preprocess.Hop, Rate: spec.Source.Rate},

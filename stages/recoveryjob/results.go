@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"math"
 	"os"
 
 	"github.com/chirpline/chirpline/evaluate"
@@ -65,12 +64,8 @@ func (j *job) noteScores(rows []evaluate.Row) {
 
 func (j *job) writeMetrics(rows []evaluate.Row) error {
 	return engine.WriteTable(j.Engine, schema.Metrics, func(yield func(schema.MetricRow) bool) {
-		for i, r := range rows {
-			row := schema.MetricRow{Run: j.ID, Set: r.Set, Item: r.Item, Label: r.Label, Method: r.Method, PSNR: r.PSNR, SSIM: r.SSIM, MSE: r.MSE}
-			if !math.IsNaN(r.SNR) {
-				row.SNR = &rows[i].SNR
-			}
-			if !yield(row) {
+		for _, row := range rows {
+			if !yield(schema.NewMetricRow(j.ID, row)) {
 				return
 			}
 		}
@@ -102,7 +97,7 @@ func (j *job) writeReconstructions(ctx context.Context, recoveries []recovered) 
 
 func (j *job) streamReconstructions(ctx context.Context, w *schema.Writer[schema.ReconstructionRow], recoveries []recovered) error {
 	for _, r := range recoveries {
-		original, err := j.Matrix(r.original.values.matrix(r.values.Rows, r.values.Cols))
+		original, err := j.Matrix(j.values(&r.original))
 		if err != nil {
 			return err
 		}

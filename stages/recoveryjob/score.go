@@ -42,12 +42,10 @@ func (j *job) score(ctx context.Context, t *trained, method string, frames []fra
 	if err != nil {
 		return nil, err
 	}
-	size := j.settings.Size
-	queue := index.Queue(ctx, batch, method+" frames")
-	return index, queue.Wait(addByPack(queue, [][]frame{frames}, func(f *frame) engine.Item {
-		item := scoreItem{f.values.matrix(size, size), f.measured.matrix(j.settings.Rows, size)}
-		return engine.Item{Key: f.digest, Value: item, Packs: []store.Hash{item.Frame.Pack, item.Measured.Pack}}
-	}))
+	return index, fill(index.Queue(ctx, batch, "frames"), byPack(frames), func(f *frame) engine.Item {
+		item := scoreItem{j.values(f), j.measured(f)}
+		return engine.Item{Key: f.key(), Value: item, Packs: []store.Hash{item.Frame.Pack, item.Measured.Pack}}
+	})
 }
 
 func evaluateBatch(ctx context.Context, env cluster.Env, batch engine.Batch[scoreSettings, scoreItem]) ([]engine.Output, error) {

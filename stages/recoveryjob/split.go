@@ -22,11 +22,10 @@ func uniform(h store.Hash) uint64 { return binary.BigEndian.Uint64(h[len(h)-8:])
 // no other, and a picture falls on the same side whatever its name or format.
 type split struct {
 	share    float64
+	packs    *packs
 	training []frame
 	held     *set
 }
-
-func newSplit(share float64) *split { return &split{share: share, held: &set{name: ValidationSet}} }
 
 // add keeps the frames of one recording together: they are too alike to validate each other.
 func (s *split) add(item sources.Item) {
@@ -36,11 +35,11 @@ func (s *split) add(item sources.Item) {
 	// The greatest digest, as the first frame of many recordings is the same silence.
 	deciding := slices.MaxFunc(item.Matrices, func(a, b engine.Matrix) int { return a.Digest.Compare(b.Digest) })
 	if float64(uniform(deciding.Digest)>>11)/(1<<53) < s.share {
-		s.held.add(item)
+		s.held.add(item, s.packs)
 		return
 	}
 	for _, m := range item.Matrices {
-		s.training = append(s.training, frameOf(m))
+		s.training = append(s.training, s.packs.frame(m))
 	}
 }
 

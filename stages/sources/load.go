@@ -62,11 +62,13 @@ func load(ctx context.Context, e *engine.Engine, spec Spec, t engine.Transform) 
 	if err != nil {
 		return nil, err
 	}
-	queue := index.Queue(engine.InStage(ctx, stage), cmp.Or(spec.Batch, defaultBatch), "items")
-	s := &scan{engine: e, source: source, queue: queue, started: started}
+	watched, end := e.Watch(engine.InStage(ctx, stage), "items", spec.Name)
+	queue := index.Queue(watched, cmp.Or(spec.Batch, defaultBatch), "items")
+	s := &scan{engine: e, name: spec.Name, source: source, queue: queue, started: started}
 	listing, err := s.run(ctx)
-	s.account(ctx, spec, stage, err)
+	s.account(ctx, stage, err)
 	err = queue.Wait(err)
+	end(err)
 	defer func() {
 		e.AddTime(Stage, time.Since(started)-queue.Waiting())
 		e.AddTime(stage, queue.Waiting())
@@ -74,15 +76,14 @@ func load(ctx context.Context, e *engine.Engine, spec Spec, t engine.Transform) 
 	if err != nil {
 		return nil, err
 	}
+	s.before = memory{} // a large source needs the room
 	set := &Set{engine: e, listing: listing, index: index}
 	return set, set.survey(spec, source)
 }
 
 func (spec Spec) open(e *engine.Engine) (source ingest.Source, err error) {
-	source = ingest.Source{
-		Location: spec.Source.Location, Checksum: spec.Source.Checksum, Labels: spec.Source.Labels,
-		Exclude: e.Store.Folders(),
-	}
+	source = spec.Source.Ingest()
+	source.Exclude = e.Store.Folders()
 	if source.IsBuiltin() {
 		source.Seed, source.Count = spec.Seed, cmp.Or(spec.Source.Count, spec.Count)
 	}
@@ -93,17 +94,17 @@ func (spec Spec) open(e *engine.Engine) (source ingest.Source, err error) {
 }
 
 // account tells the engine what the scan did and why.
-func (s *scan) account(ctx context.Context, spec Spec, stage string, err error) {
+func (s *scan) account(ctx context.Context, stage string, err error) {
 	e := s.engine
 	if errors.Is(err, engine.ErrPending) {
-		e.Explain(Stage, spec.Name+" has to be downloaded")
+		e.Explain(Stage, s.name+" has to be downloaded")
 		e.Follows(Stage, stage)
 		return
 	}
 	// Files that were read only to find them unchanged are no news.
 	e.Count(engine.InStage(ctx, Stage), s.fresh+s.edited, s.kept)
 	if changes := s.changes(); changes != "" {
-		e.Explain(Stage, spec.Name+": "+changes)
+		e.Explain(Stage, s.name+": "+changes)
 		e.Follows(Stage)
 	}
 }

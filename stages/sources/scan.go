@@ -27,6 +27,7 @@ const (
 // scan lists a source and queues the content that has not been transformed yet.
 type scan struct {
 	engine  *engine.Engine
+	name    string
 	source  ingest.Source
 	queue   *engine.Queue
 	started time.Time
@@ -97,7 +98,8 @@ func (s *scan) reuseAll() bool {
 
 func (s *scan) walk(ctx context.Context) (store.Hash, error) {
 	if !s.engine.DryRun {
-		s.bar = s.engine.Progress.Start(Stage, "items", max(len(s.before.files), s.source.Count))
+		s.bar = s.engine.Progress.Start(Stage, "items", s.estimate(ctx))
+		s.bar.Note(s.name)
 		defer s.bar.Abort()
 	}
 	listing, err := writeListing(s.engine, func(add func(schema.ListingRow) error) error {
@@ -109,6 +111,18 @@ func (s *scan) walk(ctx context.Context) (store.Hash, error) {
 		s.bar.Done()
 	}
 	return listing, err
+}
+
+// estimate is about how many entries there are, so that progress can give the
+// time left, or 0 if finding out would mean reading the source twice.
+func (s *scan) estimate(ctx context.Context) (entries int) {
+	if len(s.before.files) > 0 {
+		return len(s.before.files)
+	}
+	if info, err := os.Stat(s.source.Location); s.source.IsBuiltin() || err == nil && info.IsDir() {
+		_ = s.source.Walk(ctx, func(ingest.Entry) error { entries++; return nil }) // the real walk will report it
+	}
+	return entries
 }
 
 func (s *scan) visit(entry ingest.Entry) error {

@@ -47,11 +47,11 @@ func (s *Store) Record(group string, key Hash) (Record, bool) {
 }
 
 // EachRecord visits a group's usable records in the order of their keys.
-func (s *Store) EachRecord(group string, visit func(Record) error) error {
+func (s *Store) EachRecord(group string, visit func(key Hash, r Record) error) error {
 	keys, err := hashedNames(s.path("records", group))
 	for _, key := range keys {
 		if r, ok := s.Record(group, key); ok {
-			if err := visit(r); err != nil {
+			if err := visit(key, r); err != nil {
 				return err
 			}
 		}

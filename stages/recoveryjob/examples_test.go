@@ -1,0 +1,50 @@
+package recoveryjob
+
+import (
+	"encoding/json"
+	"reflect"
+	"testing"
+
+	"github.com/chirpline/chirpline/matrix"
+	"github.com/chirpline/chirpline/schema"
+	"github.com/chirpline/chirpline/stages/engine"
+	"github.com/chirpline/chirpline/stages/gradient"
+	"github.com/chirpline/chirpline/stages/store"
+	"github.com/chirpline/chirpline/train"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func TestRegroupedExamplesAreTheSameInFewPacks(t *testing.T) {
+	const size, rows, count = 512, 2, 5 // two frames fill a pack
+	s := must(store.Create(t.TempDir()))
+	defer s.Close()
+	j := &job{Engine: must(engine.New(engine.Options{Store: s})), settings: train.Settings{Size: size, Rows: rows, Recipe: train.Paper}}
+	stored := func(m *matrix.Dense) schema.PackRef { return j.packs.ref(must(j.Put(schema.FloatBytes(m.Data))), 0) }
+	var want []train.Example
+	for i := range count {
+		e := train.Example{Frame: matrix.New(size, size), Measured: matrix.New(rows, size)}
+		e.Frame.Data[i], e.Measured.Data[i] = 1, 2
+		want, j.training = append(want, e), append(j.training, frame{values: stored(e.Frame), measured: stored(e.Measured)})
+	}
+
+	var index schema.ItemIndex // as a worker receives it
+	if err := json.Unmarshal(must(json.Marshal(j.itemIndex(must(j.regroup(t.Context(), j.training))))), &index); err != nil {
+		t.Fatal(err)
+	}
+	if len(index.Packs) != 3 {
+		t.Errorf("%d packs, want 3", len(index.Packs))
+	}
+	examples := gradient.NewExamples(j.Env(), &index)
+	defer examples.Close()
+	for i := range count {
+		if !reflect.DeepEqual(must(examples.Example(t.Context(), i)), want[i]) {
+			t.Errorf("example %d changed", i)
+		}
+	}
+}
