@@ -135,7 +135,8 @@ type recovering struct {
 
 // advance returns the block ahead and reads the one after it.
 func (j *recovering) advance() schema.Block {
-	block, more := j.ahead, false
+	block := j.ahead
+	var more bool
 	if j.ahead, j.err, more = j.pull(); !more {
 		j.err = errNoMoreBlocks
 	}

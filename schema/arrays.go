@@ -3,7 +3,6 @@ package schema
 import (
 	"errors"
 	"fmt"
-	"io"
 	"iter"
 	"slices"
 	"strconv"
@@ -81,7 +80,7 @@ func (f *File) Blocks() iter.Seq2[Block, error] {
 				}
 			}
 		}
-		if err != io.EOF {
+		if !errors.Is(err, errEnd) {
 			yield(Block{}, err)
 		}
 	}
@@ -141,11 +140,11 @@ func isRowNumber(name string) bool {
 	return name == "index" || strings.HasPrefix(name, "__index_level_")
 }
 
-// next returns the blocks that one more batch completes, and io.EOF with the last ones.
+// next returns the blocks that one more batch completes, and errEnd with the last ones.
 func (r *arrayReader) next() (blocks []Block, err error) {
 	defer recoverDamage(&err)
 	batch, err := r.file.next()
-	if err == io.EOF {
+	if errors.Is(err, errEnd) {
 		return r.finish(), err
 	}
 	if err != nil {

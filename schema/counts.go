@@ -18,6 +18,8 @@ const (
 	footerSchema, footerDictionaries, footerBatches          = 1, 2, 3
 	messageKind, messageHeader, messageBody, messageMetadata = 1, 2, 3, 4
 	schemaFields, schemaMetadata                             = 1, 2
+	fieldType, fieldDictionary                               = 2, 4
+	typeBinaryView, typeUtf8View                             = 23, 24
 	fieldChildren, fieldMetadata                             = 5, 6
 	dictionaryData, batchBufferCounts                        = 1, 4
 	kindSchema, kindDictionary, kindBatch                    = 1, 2, 3
@@ -25,6 +27,10 @@ const (
 	blockBytes = 24
 	maxNesting = 64
 )
+
+// viewCounts is how many fields of a schema hold string views, as Polars writes
+// text. For each, Arrow reads a count of buffers from a batch, whether or not it is there.
+type viewCounts struct{ plain, inDictionaries int }
 
 func checkArrowFile(source *io.SectionReader) {
 	tailAt := source.Size() - 4 - int64(len(arrowFileMagic))
@@ -34,44 +40,50 @@ func checkArrowFile(source *io.SectionReader) {
 	}
 	size := int64(binary.LittleEndian.Uint32(tail))
 	footer := rootHeader(mustRead(source, tailAt-size, size))
-	footer.child(footerSchema).checkFields(schemaFields, schemaMetadata, 0)
-	for _, blocks := range []int{footerDictionaries, footerBatches} {
+	var views viewCounts
+	footer.child(footerSchema).checkFields(schemaFields, schemaMetadata, 0, &views)
+	for blocks, want := range map[int]byte{footerDictionaries: kindDictionary, footerBatches: kindBatch} {
 		for _, at := range footer.vector(blocks, blockBytes) {
-			checkMessage(source, footer.GetInt64(at))
+			// Arrow would read it as the kind that the footer says, which was not checked.
+			if kind, _ := checkMessage(source, footer.GetInt64(at), &views); kind != want {
+				panic("a batch is of the wrong kind")
+			}
 		}
 	}
 }
 
 func checkArrowStream(source *io.SectionReader) {
+	var views viewCounts
 	for at := int64(0); at < source.Size(); {
-		at = checkMessage(source, at)
+		_, at = checkMessage(source, at, &views)
 	}
 }
 
-// checkMessage checks the message at an offset and returns where the next one starts.
-func checkMessage(source *io.SectionReader, at int64) int64 {
+// checkMessage checks the message at an offset and returns its kind and where the next one starts.
+func checkMessage(source *io.SectionReader, at int64, views *viewCounts) (kind byte, next int64) {
 	if string(mustRead(source, at, 4)) == arrowStreamMagic {
 		at += 4
 	}
 	size := int64(binary.LittleEndian.Uint32(mustRead(source, at, 4)))
 	if size == 0 { // the mark that ends a stream
-		return source.Size()
+		return 0, source.Size()
 	}
 	message := rootHeader(mustRead(source, at+4, size))
 	message.vector(messageMetadata, 4)
-	switch header := message.child(messageHeader); message.GetByteSlot(slot(messageKind), 0) {
+	kind = message.GetByteSlot(slot(messageKind), 0)
+	switch header := message.child(messageHeader); kind {
 	case kindSchema:
-		header.checkFields(schemaFields, schemaMetadata, 0)
+		header.checkFields(schemaFields, schemaMetadata, 0, views)
 	case kindDictionary:
-		header.child(dictionaryData).checkBatch()
+		header.child(dictionaryData).checkBatch(min(1, views.inDictionaries))
 	case kindBatch:
-		header.checkBatch()
+		header.checkBatch(views.plain)
 	}
 	body := message.GetInt64Slot(slot(messageBody), 0)
 	if body < 0 || body > source.Size() {
 		panic("a batch is longer than the file")
 	}
-	return at + 4 + size + body
+	return kind, at + 4 + size + body
 }
 
 func mustRead(source *io.SectionReader, at, size int64) []byte {
@@ -121,18 +133,30 @@ func (h header) vector(field, size int) []flatbuffers.UOffsetT {
 	return positions
 }
 
-func (h header) checkFields(children, metadata, depth int) {
+func (h header) checkFields(children, metadata, depth int, views *viewCounts) {
 	if depth > maxNesting {
 		panic("types are nested too deeply")
 	}
 	h.vector(metadata, 4)
 	for _, at := range h.vector(children, 4) {
-		h.at(at).checkFields(fieldChildren, fieldMetadata, depth+1)
+		field := h.at(at)
+		field.checkFields(fieldChildren, fieldMetadata, depth+1, views)
+		switch kind := field.GetByteSlot(slot(fieldType), 0); {
+		case kind != typeBinaryView && kind != typeUtf8View:
+		case field.Offset(slot(fieldDictionary)) != 0:
+			views.inDictionaries++
+		default:
+			views.plain++
+		}
 	}
 }
 
-func (h header) checkBatch() {
-	for _, at := range h.vector(batchBufferCounts, 8) {
+func (h header) checkBatch(views int) {
+	counts := h.vector(batchBufferCounts, 8)
+	if counts != nil && len(counts) < views {
+		panic("a batch lacks counts of its buffers")
+	}
+	for _, at := range counts {
 		if h.GetUint64(at) > uint64(len(h.Bytes)) {
 			panic("a batch counts more buffers than it holds")
 		}

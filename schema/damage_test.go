@@ -32,3 +32,23 @@ func TestChangedBytesGiveErrorsOrRows(t *testing.T) {
 		}
 	}
 }
+
+func TestChangedTablesOfOtherProgramsGiveErrorsOrMatrices(t *testing.T) {
+	refused := 0
+	for name, data := range foreignTables(t) {
+		stride := 23
+		if name == "stack-polars.arrow" { // its dictionary of string views has the most counts to go wrong
+			stride = 1
+		}
+		for at := 0; at < len(data); at += stride {
+			changed := bytes.Clone(data)
+			changed[at] ^= 0x7f
+			if _, err := readFrames(changed); err != nil {
+				refused++
+			}
+		}
+	}
+	if refused == 0 {
+		t.Error("no change was noticed")
+	}
+}

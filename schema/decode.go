@@ -11,7 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 )
 
-// nextRows decodes the file's next batch, or returns io.EOF.
+// nextRows decodes the file's next batch, or returns errEnd.
 func nextRows[R any](file *File) (rows []R, err error) {
 	defer recoverDamage(&err)
 	batch, err := file.next()

@@ -22,6 +22,9 @@ import (
 // ErrDamaged marks a file that is cut short, corrupted or not laid out as its kind must be.
 var ErrDamaged = errors.New("damaged file")
 
+// errEnd follows the last batch. It is not io.EOF, which the error of a file cut short may wrap.
+var errEnd = errors.New("no more batches")
+
 // maxBufferBytes limits what one column of one batch may expand to.
 const maxBufferBytes = 2 << 30
 
@@ -49,7 +52,7 @@ func IsTable(head []byte) bool {
 // once from start to end.
 type File struct {
 	schema *arrow.Schema
-	// read returns io.EOF after the last batch. Batches are left to the garbage
+	// read returns errEnd after the last batch. Batches are left to the garbage
 	// collector, because decoded rows point into them.
 	read   func() (arrow.RecordBatch, error)
 	closer io.Closer
@@ -125,7 +128,7 @@ func open(source *io.SectionReader, mapped []byte) (file *File, err error) {
 
 func (f *File) next() (arrow.RecordBatch, error) {
 	batch, err := f.read()
-	if err == io.EOF {
+	if errors.Is(err, errEnd) {
 		return nil, err
 	}
 	if err == nil {
@@ -160,7 +163,7 @@ func openArrowFile(source *io.SectionReader, mapped []byte) (*File, error) {
 	done := 0
 	return &File{schema: reader.Schema(), read: func() (arrow.RecordBatch, error) {
 		if done == reader.NumRecords() {
-			return nil, io.EOF
+			return nil, errEnd
 		}
 		done++
 		return reader.RecordBatchAt(done - 1)
@@ -173,7 +176,7 @@ func openArrowStream(source *io.SectionReader) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return fileOf(reader, reader.Schema()), nil
+	return fileOf(reader, reader.Schema(), 0), nil
 }
 
 func openParquet(source *io.SectionReader) (*File, error) {
@@ -199,13 +202,13 @@ func openParquet(source *io.SectionReader) (*File, error) {
 		return nil, err
 	}
 	if stored.NumRows() == 0 {
-		return &File{schema: schema, read: func() (arrow.RecordBatch, error) { return nil, io.EOF }}, nil
+		return &File{schema: schema, read: func() (arrow.RecordBatch, error) { return nil, errEnd }}, nil
 	}
 	reader, err := tables.GetRecordReader(context.Background(), nil, nil)
 	if err != nil {
 		return nil, err
 	}
-	return fileOf(reader, schema), nil
+	return fileOf(reader, schema, stored.NumRows()), nil
 }
 
 // parquetBatchRows returns how many rows make about one batch's worth of values.
@@ -220,17 +223,22 @@ func parquetBatchRows(stored *parquetfile.Reader) int64 {
 	return max(1, batchBytes/8/perRow)
 }
 
-func fileOf(reader array.RecordReader, schema *arrow.Schema) *File {
+// fileOf wraps a reader that must give at least so many rows.
+func fileOf(reader array.RecordReader, schema *arrow.Schema, rows int64) *File {
 	return &File{schema: schema, read: func() (arrow.RecordBatch, error) {
 		if reader.Next() {
 			batch := reader.RecordBatch()
 			batch.Retain()
+			rows -= batch.NumRows()
 			return batch, nil
 		}
 		if err := reader.Err(); err != nil {
 			return nil, err
 		}
-		return nil, io.EOF
+		if rows > 0 {
+			return nil, fmt.Errorf("%d rows are missing", rows)
+		}
+		return nil, errEnd
 	}}
 }
 

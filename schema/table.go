@@ -150,7 +150,7 @@ func (t Table[R]) Rows(file *File) iter.Seq2[R, error] {
 				}
 			}
 		}
-		if err != io.EOF {
+		if !errors.Is(err, errEnd) {
 			var none R
 			yield(none, err)
 		}

@@ -7,10 +7,10 @@ labelled 7 and 8. Files named matrix-* hold the first alone. Run from this folde
 from pathlib import Path
 
 import numpy as np
-import pandas as pd  # type: ignore[import-untyped]
+import pandas as pd
 import polars as pl
-import pyarrow as pa  # type: ignore[import-untyped]
-import pyarrow.parquet as pq  # type: ignore[import-untyped]
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 OUT = Path("arrays")
 STACK = np.arange(24).reshape(2, 3, 4)
