@@ -22,6 +22,8 @@ const (
 	tokenVariable = "CHIRPLINE_NATS_TOKEN"
 	// maxTokenFile is above any token that a server accepts.
 	maxTokenFile = 1 << 16
+	// restartTime lets a run start while its server restarts, yet soon fails a mistyped URL.
+	restartTime = 10 * time.Second
 )
 
 // brokerFlags are the flags of every command that talks to NATS.
@@ -51,6 +53,7 @@ func (f *brokerFlags) registerMetrics(cmd *cobra.Command) {
 func (f *brokerFlags) registerCoordinator(cmd *cobra.Command) {
 	f.register(cmd)
 	f.registerMetrics(cmd)
+	f.options.Patience = restartTime
 	cmd.Flags().StringVar(&f.options.Listen, "listen", "", "let workers join the embedded server at `HOST:PORT`; needs a token")
 	cmd.Flags().DurationVar(&f.wait, "wait", cluster.DefaultWait, "fail after this `TIME` without a worker")
 }

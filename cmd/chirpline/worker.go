@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"strings"
 
@@ -82,7 +83,7 @@ func (f *workerFlags) serve(ctx context.Context, a *app) error {
 	defer metrics.Close()
 	metrics.ObserveWorker(func() cluster.WorkerStatus { return cluster.WorkerStatus{} }) // unwell until connected
 
-	connection.Patient = true
+	connection.Patience = math.MaxInt64
 	broker, err := cluster.Connect(ctx, connection)
 	if err != nil {
 		return err

@@ -74,6 +74,7 @@ func (b *Broker) embed(o Options) (err error) {
 
 func (b *Broker) dial(ctx context.Context, o Options) (err error) {
 	options := append(b.clientOptions(o), b.networkOptions(ctx, o)...)
+	start := time.Now()
 	for attempt := 0; ; attempt++ {
 		b.conn, err = nats.Connect(strings.Join(splitURLs(o.URL), ","), options...)
 		if ctx.Err() != nil {
@@ -82,7 +83,7 @@ func (b *Broker) dial(ctx context.Context, o Options) (err error) {
 		if errors.Is(err, nats.ErrAuthorization) {
 			return fmt.Errorf("%w: check CHIRPLINE_NATS_TOKEN, --token-file or --creds", err)
 		}
-		if err == nil || !o.Patient || !unreachable(err) {
+		if err == nil || time.Since(start) >= o.Patience || !unreachable(err) {
 			return err
 		}
 		if attempt == 0 {
@@ -98,7 +99,7 @@ func unreachable(err error) bool {
 	if errors.As(err, &network) {
 		return network.Op != "remote error" // a TLS alert
 	}
-	return errors.Is(err, nats.ErrNoServers) || errors.Is(err, io.EOF)
+	return errors.Is(err, nats.ErrNoServers) || errors.Is(err, io.EOF) || errors.Is(err, nats.ErrConnectionClosed)
 }
 
 func (b *Broker) clientOptions(o Options) []nats.Option {

@@ -40,7 +40,7 @@ func TestListenNeedsASecretAndChecksIt(t *testing.T) {
 	t.Parallel()
 	refused(t, cluster.Options{Listen: "127.0.0.1:0"}, "needs a secret")
 	broker := clustertest.Connect(t, cluster.Options{Listen: "127.0.0.1:0", Token: secret})
-	refused(t, cluster.Options{URL: broker.URL(), Patient: true}, "Authorization Violation")
+	refused(t, cluster.Options{URL: broker.URL(), Patience: time.Hour}, "Authorization Violation")
 	refused(t, cluster.Options{URL: broker.URL(), Token: secret + "x"}, "Authorization Violation")
 	refused(t, cluster.Options{Listen: strings.TrimPrefix(broker.URL(), "nats://"), Token: secret}, "listening on port")
 
@@ -76,7 +76,7 @@ func TestOnlyAPatientClientWaitsForItsServer(t *testing.T) {
 	refused(t, cluster.Options{URL: url}, url)
 	var log clustertest.Log
 	wait := background(func() error {
-		broker, err := cluster.Connect(t.Context(), cluster.Options{URL: url, Patient: true, Log: logTo(&log)})
+		broker, err := cluster.Connect(t.Context(), cluster.Options{URL: url, Patience: time.Hour, Log: logTo(&log)})
 		if err == nil {
 			broker.Close()
 		}
@@ -121,7 +121,7 @@ func TestMutualTLS(t *testing.T) {
 	key := writeFile(t, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: value(x509.MarshalPKCS8PrivateKey(private))}))
 
 	host := clustertest.Connect(t, cluster.Options{Listen: "127.0.0.1:0", Token: secret, TLSCA: cert, TLSCert: cert, TLSKey: key})
-	refused(t, cluster.Options{URL: host.URL(), Token: secret, Patient: true}, "certificate")
+	refused(t, cluster.Options{URL: host.URL(), Token: secret, Patience: time.Hour}, "certificate")
 	refused(t, cluster.Options{URL: host.URL(), Token: secret, TLSCA: cert}, host.URL())
 	blobs := someBlobs(100_000)
 	s := remoteRun(t, cluster.Options{URL: host.URL(), Token: secret, TLSCA: cert, TLSCert: cert, TLSKey: key}, blobs)

@@ -15,12 +15,12 @@ const fetchAttempts = 3
 func (a *assignment) openBlob(ctx context.Context, hash string) (blob Blob, err error) {
 	w := a.worker
 	var at location
-	for range fetchAttempts {
+	for attempt := 1; attempt <= fetchAttempts; attempt++ {
 		blob, err = FileBlob(w.cache.open(ctx, hash, func(to io.Writer) error {
 			if err := a.locate(ctx, hash, &at); err != nil {
 				return err
 			}
-			return w.broker.download(ctx, at, to)
+			return w.broker.download(ctx, attempt, at, to)
 		}))
 		if err == nil || errors.Is(err, errPermanent) || ctx.Err() != nil {
 			return blob, err
@@ -48,8 +48,8 @@ func (a *assignment) locate(ctx context.Context, hash string, at *location) erro
 	return json.Unmarshal(reply, at)
 }
 
-func (b *Broker) download(ctx context.Context, at location, to io.Writer) error {
-	ctx, watch, stop := watchProgress(ctx)
+func (b *Broker) download(ctx context.Context, attempt int, at location, to io.Writer) error {
+	ctx, watch, stop := watchProgress(ctx, attempt)
 	defer stop()
 	store, err := b.js.ObjectStore(ctx, at.Bucket)
 	if err != nil {

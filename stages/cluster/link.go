@@ -8,6 +8,9 @@ import (
 	"github.com/nats-io/nats.go"
 )
 
+// maxSlack bounds the extra beats of patience that a slow network earns.
+const maxSlack = 10 * patience
+
 // link is one peer's end of request/reply. Unlike plain NATS requests, its
 // messages may have any size and its calls any length: the callee says each
 // beat that it is still working, so silence means a dead or frozen peer or a
@@ -17,12 +20,18 @@ type link struct {
 	conn  *nats.Conn
 	id    string
 	serve func(*request)
+	// heard, if set, is told of every peer that sends something.
+	heard func(peer string)
 
 	mu       sync.Mutex
 	calls    int
 	outgoing map[callKey]*outgoing
 	incoming map[callKey]*request
 	serving  sync.WaitGroup
+	// slack is extra patience, in beats. It grows when the call that expired last
+	// turns out to have been only late, as on a slow network.
+	slack   int
+	expired callKey
 }
 
 type callKey struct {
@@ -64,11 +73,16 @@ func (l *link) receive(msg *nats.Msg) {
 	if !ok {
 		return
 	}
+	if l.heard != nil {
+		l.heard(p.from)
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	switch p.verb {
 	case verbReply, verbFailed, verbPermanent, verbLost, verbWorking:
-		if out := l.outgoing[callKey{p.from, p.call}]; out != nil {
+		if key := (callKey{p.from, p.call}); key == l.expired {
+			l.slack, l.expired = min(2*l.slack+2*patience, maxSlack), callKey{}
+		} else if out := l.outgoing[key]; out != nil {
 			out.receive(p, msg.Data)
 		}
 	case verbCancel:
@@ -84,15 +98,19 @@ func (l *link) receive(msg *nats.Msg) {
 func (l *link) tick() {
 	var working []callKey
 	l.mu.Lock()
+	if len(l.outgoing) == 0 {
+		l.slack = max(l.slack-1, 0)
+	}
 	for _, out := range l.outgoing {
-		if out.silent++; out.silent > patience {
+		if out.silent++; out.silent > patience+l.slack {
+			l.expired = out.callKey
 			out.finish(lost(errors.New("it stopped answering")))
 		}
 	}
 	for key, r := range l.incoming {
-		if r.silent++; !r.whole && r.silent > patience {
+		if r.silent++; !r.whole && r.silent > patience+maxSlack {
 			l.forget(r)
-		} else {
+		} else if r.whole || r.silent <= patience {
 			working = append(working, key)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"strings"
+	"time"
 )
 
 // Options says which broker to use. It prints and marshals without secrets.
@@ -25,8 +26,8 @@ type Options struct {
 	// Dir is where an embedded server keeps its scratch folder, ".broker". Only
 	// one server may use it at a time. The default is a temporary folder.
 	Dir string
-	// Patient makes Connect wait for a server that is not up yet.
-	Patient bool
+	// Patience is how long Connect waits for a server that is not up yet.
+	Patience time.Duration
 	// Log receives events. The default discards them.
 	Log *slog.Logger
 }

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 
 	"github.com/nats-io/nats.go/jetstream"
 )
@@ -46,9 +47,13 @@ func (s *Session) checkQueue() {
 	ctx, cancel := context.WithTimeout(s.ctx, brokerTimeout)
 	defer cancel()
 	stream, err := s.broker.js.Stream(ctx, g.stream)
+	if err == nil && stream.CachedInfo().State.Msgs == 0 {
+		err = errors.New("the queue is empty")
+	}
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.quiet > 0 && (err != nil || stream.CachedInfo().State.Msgs == 0) {
-		g.discard()
+	stuck := s.quiet > 0 // no claim came meanwhile
+	s.mu.Unlock()
+	if err != nil && stuck {
+		g.discard(err)
 	}
 }

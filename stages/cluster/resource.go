@@ -28,7 +28,7 @@ type resource struct {
 type generation struct {
 	name, stream string
 	ctx          context.Context // ends when the generation is discarded
-	discard      context.CancelFunc
+	discard      func(cause error)
 }
 
 func (r *resource) init(s *Session, create func(context.Context, string) (string, error)) {
@@ -61,13 +61,13 @@ func (r *resource) use(ctx context.Context, f func(*generation) error) error {
 				return err
 			}
 			if ctx.Err() == nil {
-				g.discard()
+				g.discard(err)
 			}
 		}
 		if errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount) || time.Since(start) > s.options.Wait {
 			return Permanent(fmt.Errorf("JetStream at %s is unusable: %w", s.broker.name, err))
 		}
-		if !sleep(ctx, retryPause) || s.ctx.Err() != nil {
+		if !sleep(ctx, min(retryPause+time.Since(start)/8, 5*time.Second)) || s.ctx.Err() != nil {
 			return errors.Join(context.Cause(ctx), s.ctx.Err())
 		}
 	}
@@ -94,10 +94,19 @@ func (r *resource) get(ctx context.Context) (*generation, error) {
 		}
 		return nil, explain(err)
 	}
-	g.ctx, g.discard = context.WithCancel(s.ctx)
+	var end context.CancelFunc
+	var once sync.Once
+	g.ctx, end = context.WithCancel(s.ctx)
+	g.discard = func(cause error) {
+		once.Do(func() {
+			if s.ctx.Err() == nil {
+				s.log.Warn("the broker lost or refused some of the run's data; sending it again", "error", cause)
+			}
+			end()
+		})
+	}
 	r.complained = false
 	if old := r.current.Swap(g); old != nil {
-		s.log.Warn("the broker lost some of the run's data; sending it again")
 		go s.broker.deleteStream(s.ctx, old.stream)
 	}
 	s.announce()

@@ -61,6 +61,15 @@ func (s *Session) hear(w WorkerStatus) {
 	}
 }
 
+// touch counts any message as a sign of life: a heartbeat may be stuck behind results.
+func (r *roster) touch(id string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if m := r.members[id]; m != nil {
+		m.silent = 0
+	}
+}
+
 // dismiss needs the roster's lock.
 func (s *Session) dismiss(m *member, event string) {
 	delete(s.roster.members, m.ID)

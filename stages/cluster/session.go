@@ -75,6 +75,7 @@ func (b *Broker) Open(ctx context.Context, o RunOptions) (*Session, error) {
 	s.ctx, s.stop = context.WithCancel(ctx)
 	s.queue.init(s, s.createQueue)
 	s.shelf.init(s)
+	s.link.heard = s.roster.touch
 	if err := s.start(); err != nil {
 		s.Close()
 		return nil, fmt.Errorf("NATS (%s): %w", b.name, err)

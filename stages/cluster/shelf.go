@@ -77,9 +77,11 @@ func (h *shelf) upload(hash string) (at location, err error) {
 		return at, Permanent(err)
 	}
 	defer blob.Close()
+	attempt := 0
 	err = h.bucket.use(s.ctx, func(g *generation) error {
+		attempt++
 		at = location{Bucket: g.name, Object: hash + "-" + newID(), Size: blob.Size(), uploaded: time.Now()}
-		return h.put(g.ctx, at, hash, io.NewSectionReader(blob, 0, at.Size))
+		return h.put(g.ctx, attempt, at, hash, io.NewSectionReader(blob, 0, at.Size))
 	})
 	if err == nil {
 		h.mu.Lock()
@@ -89,9 +91,9 @@ func (h *shelf) upload(hash string) (at location, err error) {
 	return at, err
 }
 
-func (h *shelf) put(ctx context.Context, at location, hash string, content io.Reader) error {
+func (h *shelf) put(ctx context.Context, attempt int, at location, hash string, content io.Reader) error {
 	b := h.session.broker
-	ctx, watch, stop := watchProgress(ctx)
+	ctx, watch, stop := watchProgress(ctx, attempt)
 	defer stop()
 	store, err := b.js.ObjectStore(ctx, at.Bucket)
 	if err != nil {
@@ -109,25 +111,30 @@ func (h *shelf) put(ctx context.Context, at location, hash string, content io.Re
 	return nil
 }
 
-// stallTimeout is how long a transfer may make no progress.
+// stallTimeout is how long a transfer may make no progress at its first attempt.
+// Later ones get longer, in case the network is only slow.
 const stallTimeout = 5 * time.Second
 
 // watchProgress returns a context for a transfer of any length, which ends when
 // the readers wrapped by watch stall. It carries a distant deadline, because
 // without one the object store allows five seconds in all.
-func watchProgress(ctx context.Context) (_ context.Context, watch func(io.Reader) io.Reader, stop func()) {
+func watchProgress(ctx context.Context, attempt int) (_ context.Context, watch func(io.Reader) io.Reader, stop func()) {
 	ctx, cancel := context.WithTimeout(ctx, 24*time.Hour)
-	timer := time.AfterFunc(stallTimeout, cancel)
-	watch = func(r io.Reader) io.Reader { return io.TeeReader(r, postponer{timer}) }
+	limit := time.Duration(attempt) * stallTimeout
+	timer := time.AfterFunc(limit, cancel)
+	watch = func(r io.Reader) io.Reader { return io.TeeReader(r, postponer{timer, limit}) }
 	return ctx, watch, func() {
 		timer.Stop()
 		cancel()
 	}
 }
 
-type postponer struct{ timer *time.Timer }
+type postponer struct {
+	timer *time.Timer
+	limit time.Duration
+}
 
 func (p postponer) Write(data []byte) (int, error) {
-	p.timer.Reset(stallTimeout)
+	p.timer.Reset(p.limit)
 	return len(data), nil
 }

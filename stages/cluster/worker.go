@@ -20,8 +20,11 @@ import (
 const (
 	// restPeriod is how long a worker with a failing disk leaves work to others.
 	restPeriod = 5 * time.Second
+	// runPatience is the number of silent beats after which a worker gives up on a
+	// run. Nobody waits for that, and heartbeats may be stuck behind blobs.
+	runPatience = 4 * patience
 	// sweepPeriod is how often a worker looks for what dead runs left behind.
-	sweepPeriod = time.Minute
+	sweepPeriod = 15 * time.Second
 )
 
 // WorkerOptions configures [Serve].
@@ -161,72 +164,6 @@ func (w *worker) rest(reason string) {
 	w.self.Unavailable, w.restUntil = reason, time.Now().Add(restPeriod)
 	w.mu.Unlock()
 	w.announce()
-}
-
-// hear takes a run's heartbeat.
-func (w *worker) hear(run RunStatus) {
-	if !validName(run.ID) || (w.owner != nil && run.ID != w.owner.id) {
-		return
-	}
-	w.mu.Lock()
-	a, known := w.runs[run.ID]
-	switch {
-	case run.Finished && known:
-		w.release(a, "run ended")
-	case run.Finished:
-	case known:
-		a.follow(run)
-	default:
-		w.runs[run.ID] = newAssignment(w, run)
-		close(w.joined)
-		w.joined = make(chan struct{})
-	}
-	w.mu.Unlock()
-	if !known && !run.Finished {
-		w.announce()
-	}
-}
-
-// release needs the worker's lock.
-func (w *worker) release(a *assignment, event string) {
-	delete(w.runs, a.id)
-	a.stop()
-	w.link.drop(a.id)
-	w.log.Info(event, "run", a.name)
-	if w.broker.embedded == nil && w.owner == nil {
-		// By then a finished run has hung up, whether or not it managed to tidy.
-		time.AfterFunc(2*grace, func() { w.broker.sweep(w.ctx, "") })
-	}
-}
-
-func (w *worker) dropSilent() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	for _, a := range w.runs {
-		if a.silent++; a.silent > patience {
-			w.release(a, "run stopped answering")
-		}
-	}
-}
-
-// assignment returns the worker's part in a run. A run's first call may
-// overtake its first heartbeat.
-func (w *worker) assignment(ctx context.Context, run string) (*assignment, error) {
-	for {
-		w.mu.Lock()
-		a, joined := w.runs[run], w.joined
-		w.mu.Unlock()
-		if a != nil {
-			return a, nil
-		}
-		select {
-		case <-joined:
-		case <-time.After(patience * beat):
-			return nil, lost(errors.New("it has not heard of this run"))
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
 }
 
 // serve answers a run's call.

@@ -35,6 +35,25 @@ func TestALostWorkersTaskGoesToAnother(t *testing.T) {
 	}
 }
 
+func TestASlowNetworkIsNotTakenForADeadWorker(t *testing.T) {
+	t.Parallel()
+	nats := clustertest.StartServer(t, nil)
+	proxy := clustertest.StartProxy(t, nats.Addr().String())
+	proxy.Throttle(2 << 20)
+	result := noise(1500 << 10)
+	clustertest.Serve(t, cluster.Options{URL: proxy.URL()}, cluster.WorkerOptions{
+		Threads: 6, Work: work(func(context.Context, cluster.Env, cluster.Task) ([]byte, error) { return result, nil }),
+	})
+	s := clustertest.Open(t, clustertest.Connect(t, cluster.Options{URL: nats.ClientURL()}), cluster.RunOptions{})
+	var waits []func() error
+	for range 6 { // together they hold up heartbeats for longer than the run waits for one
+		waits = append(waits, background(func() error { return expect(t.Context(), s, task("test", nil), result) }))
+	}
+	for _, wait := range waits {
+		must(t, wait())
+	}
+}
+
 func TestUnfitWorkersAreNamedWhenTheWaitEnds(t *testing.T) {
 	t.Parallel()
 	url := clustertest.StartServer(t, nil).ClientURL()

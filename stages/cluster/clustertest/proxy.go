@@ -5,6 +5,7 @@ import (
 	"net"
 	"sync"
 	"testing"
+	"time"
 )
 
 // Proxy stands for the network between a client and a server.
@@ -12,10 +13,11 @@ type Proxy struct {
 	listener net.Listener
 	target   string
 
-	mu     sync.Mutex
-	thawed *sync.Cond
-	frozen bool
-	conns  []net.Conn
+	mu      sync.Mutex
+	thawed  *sync.Cond
+	frozen  bool
+	perByte time.Duration
+	conns   []net.Conn
 }
 
 // StartProxy forwards a loopback port to a HOST:PORT for as long as the test lasts.
@@ -73,8 +75,17 @@ func (g gate) Write(data []byte) (int, error) {
 	for g.proxy.frozen {
 		g.proxy.thawed.Wait()
 	}
+	delay := g.proxy.perByte * time.Duration(len(data))
 	g.proxy.mu.Unlock()
+	time.Sleep(delay)
 	return g.to.Write(data)
+}
+
+// Throttle limits each direction of each connection.
+func (p *Proxy) Throttle(bytesPerSecond int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.perByte = time.Second / time.Duration(bytesPerSecond)
 }
 
 // Cut closes every open connection.
