@@ -163,6 +163,8 @@ func TestMistakesNameLineKeyAndRemedy(t *testing.T) {
 		{"ingest:\n\ttrain: x", ":2: YAML indents with spaces"},
 		{"ingest:\n  test: x", "ingest.train: is missing"},
 		{"ingest:\n  train: {url: x}", `did you mean "source"?`},
+		{"```yaml\n" + least + "```", ":1: remove the ```"},
+		{least + "output:\u00a0out", ":3: this line has a no-break space"},
 		{"- a", ":1: a pipeline file holds"},
 		{"", "nothing to run"},
 		{strings.Repeat("#\n", maxFileBytes), "over 1 MiB"},

@@ -14,9 +14,6 @@ func suggestKey(name, section string, fields []field) string {
 	if before, after, found := strings.Cut(name, ":"); found {
 		return fmt.Sprintf("put a space after the colon: '%s: %s'", before, after)
 	}
-	if strings.ContainsRune(name, '\u00a0') {
-		return "it holds a no-break space; retype the spaces on this line"
-	}
 	var names []string
 	for _, f := range fields {
 		names = append(names, f.name)
