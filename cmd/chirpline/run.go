@@ -95,6 +95,9 @@ opens no port.`,
 }
 
 func runPipeline(ctx context.Context, out io.Writer, p *config.Pipeline, o stages.Options, asJSON bool) error {
+	if err := p.CheckFiles(); err != nil {
+		return err
+	}
 	summary, err := stages.Run(ctx, p, o)
 	o.Progress.Close()
 	// A run below its floor has results worth showing.

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/chirpline/chirpline/stages/schedule"
+	"github.com/chirpline/chirpline/train"
 )
 
 // ValidationSet is the name that results give the validation split.
@@ -43,11 +44,7 @@ func (p *Pipeline) checkSchedule() error {
 }
 
 func (p *Pipeline) checkMeasure() error {
-	m := p.Measure
-	switch {
-	case p.Preprocess.Size > 0 && m.Rows > p.Preprocess.Size:
-		return p.Errorf("measure.rows", "%d is more than the %d values in a column (preprocess.size)", m.Rows, p.Preprocess.Size)
-	case m.Cycle > 1 && m.Sensing == "fixed":
+	if p.Measure.Cycle > 1 && p.Measure.Sensing == train.Fixed {
 		return p.Errorf("measure.cycle", "fixed sensing has one matrix; set measure.sensing to cycled or learned")
 	}
 	return nil

@@ -2,7 +2,6 @@ package config
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -58,8 +57,8 @@ func (p *Pipeline) Errorf(key, format string, args ...any) error {
 // key, it points at that key's line, and otherwise at the section's.
 func (p *Pipeline) locate(err error, section string) error {
 	first, rest, _ := strings.Cut(err.Error(), " ")
-	if key := strings.TrimSuffix(first, ":"); slices.Contains(Keys(), key) {
-		return p.Errorf(key, "%s", rest)
+	if keys := keysNamed(strings.TrimSuffix(first, ":")); len(keys) == 1 {
+		return p.Errorf(keys[0], "%s", rest)
 	}
 	return p.Errorf(section, "%v", err)
 }

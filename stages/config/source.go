@@ -1,6 +1,12 @@
 package config
 
-import "github.com/chirpline/chirpline/ingest"
+import (
+	"errors"
+	"io/fs"
+	"os"
+
+	"github.com/chirpline/chirpline/ingest"
+)
 
 // Ingest returns the source as the ingest package reads it.
 func (s Source) Ingest() ingest.Source {
@@ -48,6 +54,25 @@ func (p *Pipeline) checkSources() error {
 		}
 		if s.Count > 0 && !source.IsBuiltin() {
 			return p.Errorf(s.key+".count", "is for built-in sources; all items of any other are used")
+		}
+	}
+	return nil
+}
+
+// CheckFiles reports a source that is not there, so that a slip in the second
+// job does not wait for the first to finish. Load leaves this out, since an
+// output folder can be looked after without its data.
+func (p *Pipeline) CheckFiles() error {
+	missing := func(path string) bool {
+		_, err := os.Stat(path)
+		return errors.Is(err, fs.ErrNotExist)
+	}
+	for _, s := range p.sources() {
+		switch {
+		case isLocal(s.Location) && missing(s.Location):
+			return p.Errorf(s.key, "%s does not exist", s.Location)
+		case s.Labels != "" && missing(s.Labels):
+			return p.Errorf(s.key+".labels", "%s does not exist", s.Labels)
 		}
 	}
 	return nil
