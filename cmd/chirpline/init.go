@@ -14,7 +14,6 @@ import (
 )
 
 func newInitCommand() *cobra.Command {
-	var file string
 	var o starter.Options
 	cmd := &cobra.Command{
 		Use:   "init [SOURCE]",
@@ -33,22 +32,21 @@ built-in data. An existing file is never replaced.`,
 			if !(o.Rate >= 0) || math.IsInf(o.Rate, 0) {
 				return usagef("--rate is a positive number of samples a second")
 			}
-			if _, err := os.Lstat(file); err == nil {
-				return fmt.Errorf("%s already exists; edit it, or name another file with -o", file)
+			if _, err := os.Lstat(o.File); err == nil {
+				return fmt.Errorf("%s already exists; edit it, or name another file with -o", o.File)
 			}
-			o.Folder = filepath.Dir(file)
 			if len(args) > 0 {
 				o.Source = args[0]
 			}
-			return writeStarter(cmd, file, o)
+			return writeStarter(cmd, o)
 		},
 	}
-	cmd.Flags().StringVarP(&file, "output", "o", config.DefaultFile, "the `FILE` to write")
+	cmd.Flags().StringVarP(&o.File, "output", "o", config.DefaultFile, "the `FILE` to write")
 	cmd.Flags().Float64Var(&o.Rate, "rate", 0, "sample rate of .npy and CSV signals, in `HZ`")
 	return cmd
 }
 
-func writeStarter(cmd *cobra.Command, file string, o starter.Options) error {
+func writeStarter(cmd *cobra.Command, o starter.Options) error {
 	draft, err := starter.New(cmd.Context(), o)
 	if errors.Is(err, starter.ErrNeedsRate) {
 		return usagef("%w: give it with --rate", err)
@@ -56,19 +54,22 @@ func writeStarter(cmd *cobra.Command, file string, o starter.Options) error {
 	if err != nil {
 		return err
 	}
-	if err := writeNewFile(file, draft.Text); err != nil {
+	if err := writeNewFile(o.File, draft.Text); err != nil {
 		return err
 	}
 	next := "chirpline run"
-	if file != config.DefaultFile {
-		next += " " + file
+	if o.File != config.DefaultFile {
+		next += " " + o.File
 	}
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s: %s.\nNext: %s\n", file, draft.Summary, next)
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s: %s.\nNext: %s\n", o.File, draft.Summary, next)
 	return err
 }
 
 // writeNewFile fails if the file exists, and leaves nothing if it fails.
 func writeNewFile(path, text string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err

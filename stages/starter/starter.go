@@ -25,7 +25,7 @@ var ErrNeedsRate = errors.New("signals in .npy or CSV files, which do not state 
 // Options says what to draft a file for.
 type Options struct {
 	Source string  // as the user typed it; empty for a demonstration on built-in data
-	Folder string  // where the file will stand
+	File   string  // where the text will be saved
 	Rate   float64 // of signals whose files state none
 }
 
@@ -36,10 +36,12 @@ type Draft struct {
 
 // New drafts a pipeline file.
 func New(ctx context.Context, o Options) (Draft, error) {
+	folder, output := filepath.Dir(o.File), outputFor(o.File)
 	if o.Source == "" {
-		return Draft{demo, "both jobs on built-in data"}, nil
+		text := strings.Replace(demo, "output: "+config.DefaultOutput, "output: "+quoted(output), 1)
+		return Draft{text, "both jobs on built-in data"}, nil
 	}
-	source := ingest.Source{Location: o.Source, Exclude: []string{filepath.Join(o.Folder, config.DefaultOutput)}}
+	source := ingest.Source{Location: o.Source, Exclude: []string{filepath.Join(folder, output)}}
 	found, err := surveyOf(ctx, source, o.Rate)
 	if err != nil {
 		return Draft{}, err
@@ -48,9 +50,9 @@ func New(ctx context.Context, o Options) (Draft, error) {
 	if err != nil {
 		return Draft{}, err
 	}
-	w := &writer{folder: o.Folder}
+	w := &writer{folder: folder}
 	w.line("# Start this with `chirpline run`. Paths are relative to this file.")
-	w.line("output: %s", config.DefaultOutput)
+	w.line("output: %s", quoted(output))
 	if recovery != nil {
 		w.recovery(recovery)
 	}
@@ -58,6 +60,15 @@ func New(ctx context.Context, o Options) (Draft, error) {
 		w.features(features)
 	}
 	return Draft{w.text.String(), strings.Join(w.summary, ", and ")}, nil
+}
+
+// outputFor keeps pipeline files that share a folder from sharing a `latest`.
+func outputFor(file string) string {
+	name := filepath.Base(file)
+	if name == config.DefaultFile {
+		return config.DefaultOutput
+	}
+	return config.DefaultOutput + "-" + strings.TrimSuffix(name, filepath.Ext(name))
 }
 
 type writer struct {

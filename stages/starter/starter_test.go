@@ -65,7 +65,7 @@ func TestDraftSuitsTheData(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			makeFiles(t, strings.Split(c.files, " ")...)
-			draft, err := New(t.Context(), Options{Source: "d", Folder: ".", Rate: c.rate})
+			draft, err := New(t.Context(), Options{Source: "d", File: config.DefaultFile, Rate: c.rate})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -84,7 +84,7 @@ func TestDraftSaysWhyItCannotChoose(t *testing.T) {
 		"d/x/a.csv d/y/b.csv": "do not state their sample rate",
 	} {
 		makeFiles(t, strings.Fields(files)...)
-		if _, err := New(t.Context(), Options{Source: "d", Folder: "."}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := New(t.Context(), Options{Source: "d", File: config.DefaultFile}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", files, err, want)
 		}
 	}
