@@ -13,12 +13,16 @@ func describeSummary(s stages.Summary) string {
 	if s.DryRun {
 		return describePlan(s.Stages)
 	}
-	text := strings.TrimSpace(s.Text) + "\n\n"
+	text := strings.TrimLeft(strings.TrimSpace(s.Text)+"\n\n", "\n")
 	if s.Skipped > 0 {
 		text += fmt.Sprintf("Skipped %s; the report and skipped.parquet say why.\n", count(s.Skipped, "input"))
 	}
 	folder := shortPath(s.Folder)
-	return text + fmt.Sprintf("Results: %s\nReport:  %s\n", folder, filepath.Join(folder, "report.html"))
+	text += "Results: " + folder
+	if s.Rejected == "" {
+		text += ", now also " + filepath.Join(folder, "..", "..", "latest")
+	}
+	return text + "\nReport:  " + filepath.Join(folder, "report.html") + "\n"
 }
 
 func describePlan(plan []engine.Work) string {
