@@ -18,6 +18,7 @@ import (
 	"github.com/chirpline/chirpline/stages/cluster"
 	"github.com/chirpline/chirpline/stages/config"
 	"github.com/chirpline/chirpline/stages/engine"
+	"github.com/chirpline/chirpline/stages/featurejob"
 	"github.com/chirpline/chirpline/stages/progress"
 	"github.com/chirpline/chirpline/stages/recoveryjob"
 	"github.com/chirpline/chirpline/stages/reportjob"
@@ -126,7 +127,7 @@ func runJobs(ctx context.Context, e *engine.Engine, p *config.Pipeline) error {
 		}
 	}
 	if p.Featurex != nil {
-		return errors.New("featurex is not available yet")
+		return featurejob.Run(ctx, e, p)
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package stages
 import (
 	"cmp"
 	"context"
+	"maps"
 	"path/filepath"
 	"sync"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/chirpline/chirpline/stages/cluster"
 	"github.com/chirpline/chirpline/stages/config"
 	"github.com/chirpline/chirpline/stages/engine"
+	"github.com/chirpline/chirpline/stages/featurejob"
 	"github.com/chirpline/chirpline/stages/gradient"
 	"github.com/chirpline/chirpline/stages/progress"
 	"github.com/chirpline/chirpline/stages/recoveryjob"
@@ -18,12 +20,13 @@ import (
 // Names are the stages that have work for workers. Reading and hashing a
 // source, the ingest stage, is the coordinator's own.
 var Names = []string{
-	recoveryjob.StagePreprocess, recoveryjob.StageMeasure, recoveryjob.StageTrain, recoveryjob.StageEvaluate, "featurex",
+	recoveryjob.StagePreprocess, recoveryjob.StageMeasure, recoveryjob.StageTrain, recoveryjob.StageEvaluate, featurejob.Stage,
 }
 
 // Handlers returns the handler of every kind of task.
 func Handlers() map[string]cluster.Handler {
 	handlers := recoveryjob.Handlers()
+	maps.Copy(handlers, featurejob.Handlers())
 	return handlers
 }
 
