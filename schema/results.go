@@ -40,10 +40,10 @@ func NewMetricRow(run string, r evaluate.Row) MetricRow {
 // HistoryRow is one point of a learning curve.
 type HistoryRow struct {
 	Run    string  `arrow:"run"`
-	Stage  string  `arrow:"stage"`  // "train" or "dictionaries"
+	Stage  string  `arrow:"stage"`  // "train", "dictionaries" or "cross-validation"
 	Series string  `arrow:"series"` // "train" or "validation"; for dictionaries, the class
 	Step   int     `arrow:"step"`   // optimizer step or NN-KSVD iteration
-	Metric string  `arrow:"metric"` // what Value is: "loss", or "error" for dictionaries
+	Metric string  `arrow:"metric"` // what Value is: "loss", "error" or "accuracy"
 	Value  float64 `arrow:"value"`
 }
 

@@ -1,0 +1,77 @@
+package interop
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/chirpline/chirpline/ingest"
+	"github.com/chirpline/chirpline/internal/testenv"
+	"github.com/chirpline/chirpline/matrix"
+)
+
+const pipeline = `
+ingest:
+  train: {source: "builtin:leaves", count: 60}
+  test:
+    own: own
+    sinusoids: {source: "builtin:sinusoids", count: 3}
+preprocess: {size: 16}
+train: {steps: 20, batch: 8}
+evaluate: {methods: [sista-rnn, linear]}
+featurex: {train: "builtin:chirps", test: "builtin:chirps", signals: 6, windows: 200, atoms: 12, iterations: 3}
+`
+
+func TestOtherToolsReadARealRun(t *testing.T) {
+	python, folder := testenv.Python(t), makeRuns(t)
+	t.Run("tables", func(t *testing.T) { checkTables(t, python, filepath.Join(folder, "out", "latest"), folder) })
+	t.Run("recipes", func(t *testing.T) { checkRecipes(t, python, folder) })
+}
+
+// makeRuns returns a folder with two runs of both jobs, and the files that the commands for a saved model write.
+func makeRuns(t *testing.T) string {
+	folder := t.TempDir()
+	program := filepath.Join(t.TempDir(), "chirpline.exe")
+	run(t, ".", "go", "build", "-o", program, "../../cmd/chirpline")
+	for name, content := range map[string][]byte{
+		"pipeline.yaml":             []byte(pipeline),
+		"own/夜 café/blank.npy":      ingest.EncodeMatrix(matrix.New(16, 16)), // its SNR is null
+		"own/lines/=diagonal,1.npy": ingest.EncodeMatrix(matrix.Identity(16)),
+		"own/notes.txt":             []byte("a row for the skipped table"),
+	} {
+		path := filepath.Join(folder, name)
+		must(t, os.MkdirAll(filepath.Dir(path), 0o777))
+		must(t, os.WriteFile(path, content, 0o666))
+	}
+	run(t, folder, program, "run")
+	run(t, folder, program, "run", "--set", "measure.rows=8")
+	const model = "--model=out/latest/model.arrow"
+	for _, extension := range []string{".arrow", ".parquet"} {
+		run(t, folder, program, "measure", model, "own", "-o", "measured"+extension)
+		run(t, folder, program, "measure", model, "--matrices", "-o", "sensing"+extension)
+		run(t, folder, program, "recover", model, "measured"+extension, "-o", "recovered"+extension)
+	}
+	return folder
+}
+
+// run returns what a program prints.
+func run(t *testing.T, folder, program string, arguments ...string) []byte {
+	t.Helper()
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), program, arguments...)
+	cmd.Dir, cmd.Stderr = folder, &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%v: %v\n%s", cmd, err, &stderr)
+	}
+	return out
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
