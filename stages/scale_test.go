@@ -20,7 +20,7 @@ import (
 
 var (
 	scaleImages = flag.Int("images", 30607, "number of images in the scale benchmarks")
-	tenfoldSize = flag.Int("tenfold-size", 16, "preprocess.size in BenchmarkTenfoldHeap")
+	tenfoldSize = flag.Int("tenfold-size", 32, "preprocess.size in BenchmarkTenfoldHeap; 32 is the least that fills packs as 128 does")
 )
 
 // The paper's recipe reads stored measurements, so every image goes through all three stages.

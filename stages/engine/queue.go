@@ -105,8 +105,7 @@ func (q *Queue) Wait(cause error) (err error) {
 	if cause != nil {
 		q.tasks.Go(func() error { return cause })
 	}
-	q.meter.total += todo
-	q.meter.bar.SetTotal(q.meter.total)
+	q.meter.settle(todo, q.cached)
 	started := time.Now()
 	err = q.tasks.Wait()
 	q.waiting += time.Since(started)
@@ -124,7 +123,8 @@ func (q *Queue) Wait(cause error) (err error) {
 // that it can give the time left. It may be an estimate.
 func (q *Queue) Expect(items int) {
 	if items > 0 && !q.index.engine.DryRun {
-		q.meter.start().SetTotal(q.meter.total + items)
+		q.meter.start()
+		q.meter.expect(items)
 	}
 }
 

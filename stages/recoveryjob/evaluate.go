@@ -45,30 +45,30 @@ type scoring struct {
 
 // evaluate scores every set by every method and writes the job's results.
 func (j *job) evaluate(ctx context.Context, t *trained) error {
-	watched, end := j.Watch(ctx, "recoveries", "")
-	found, err := j.evaluateSets(watched, t)
-	if end(err); err != nil || j.DryRun {
-		return err
-	}
-	return j.writeResults(ctx, t, found)
-}
-
-func (j *job) evaluateSets(ctx context.Context, t *trained) (found scoring, pending error) {
 	rows := 0
 	for _, s := range j.sets {
 		for _, method := range j.methods() {
 			rows += min(len(s.frames), j.limit(s, method))
 		}
 	}
-	found.rows = make([]evaluate.Row, 0, rows)
+	found := scoring{rows: make([]evaluate.Row, 0, rows)}
+	watched, end := j.Watch(ctx, "recoveries", "", rows)
+	err := j.evaluateSets(watched, t, &found)
+	if end(err); err != nil || j.DryRun {
+		return err
+	}
+	return j.writeResults(ctx, t, found)
+}
+
+func (j *job) evaluateSets(ctx context.Context, t *trained, found *scoring) (pending error) {
 	for _, s := range j.sets {
-		if err := j.evaluateSet(ctx, t, s, &found); errors.Is(err, engine.ErrPending) {
+		if err := j.evaluateSet(ctx, t, s, found); errors.Is(err, engine.ErrPending) {
 			pending = err
 		} else if err != nil {
-			return found, err
+			return err
 		}
 	}
-	return found, pending
+	return pending
 }
 
 func (j *job) evaluateSet(ctx context.Context, t *trained, s *set, found *scoring) (pending error) {

@@ -17,6 +17,7 @@ func (j *job) fit(ctx context.Context, from *recovery.Model, saves *checkpoints)
 	if err != nil {
 		return nil, err
 	}
+	j.training, j.validation = nil, nil // data says all that is still needed of them
 	examples := gradient.NewExamples(j.Env(), data.Train)
 	defer examples.Close()
 	state := saves.load()

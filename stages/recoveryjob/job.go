@@ -74,7 +74,7 @@ func Run(ctx context.Context, e *engine.Engine, p *config.Pipeline) error {
 	if err != nil {
 		return j.pending(err, StageEvaluate)
 	}
-	j.training, j.validation = nil, nil // their memory is better spent on scores
+	j.training, j.validation = nil, nil // the scores need the room
 	return j.pending(j.Stage(ctx, StageEvaluate, j.evaluateReads(), func(ctx context.Context) error {
 		return j.evaluate(ctx, trained)
 	}))

@@ -62,7 +62,7 @@ func load(ctx context.Context, e *engine.Engine, spec Spec, t engine.Transform) 
 	if err != nil {
 		return nil, err
 	}
-	watched, end := e.Watch(engine.InStage(ctx, stage), "items", spec.Name)
+	watched, end := e.Watch(engine.InStage(ctx, stage), "items", spec.Name, 0)
 	queue := index.Queue(watched, cmp.Or(spec.Batch, defaultBatch), "items")
 	s := &scan{engine: e, name: spec.Name, source: source, queue: queue, started: started}
 	listing, err := s.run(ctx)
