@@ -57,7 +57,7 @@ func TestSecondRunIsLockedOut(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, smallPipeline, 5)
 	held := must(store.Create(p.path("out")))
-	defer held.Close()
+	defer func() { check(held.Close()) }()
 	if _, err := p.try(stages.Options{}); !errors.Is(err, stages.ErrLocked) {
 		t.Errorf("run: %v", err)
 	}

@@ -54,7 +54,7 @@ func TestBatchRoundTrip(t *testing.T) {
 				}
 			}
 		}
-		if _, err := indexPack(pack, append(keys, store.Hash{})); err == nil {
+		if _, err := indexPack(pack, make([]store.Hash, len(keys)+1)); err == nil {
 			t.Fatal("a pack that lacks an item was accepted")
 		}
 	})

@@ -23,7 +23,7 @@ func must[T any](value T, err error) T {
 func TestRegroupedExamplesAreTheSameInFewPacks(t *testing.T) {
 	const size, rows, count = 512, 2, 5 // two frames fill a pack
 	s := must(store.Create(t.TempDir()))
-	defer s.Close()
+	t.Cleanup(func() { _ = s.Close() })
 	j := &job{Engine: must(engine.New(engine.Options{Store: s})), settings: train.Settings{Size: size, Rows: rows, Recipe: train.Paper}}
 	stored := func(m *matrix.Dense) schema.PackRef { return j.packs.ref(must(j.Put(schema.FloatBytes(m.Data))), 0) }
 	var want []train.Example

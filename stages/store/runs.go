@@ -150,7 +150,7 @@ func readManifest(dir string) (Manifest, error) {
 	}
 	var m Manifest
 	if err := json.Unmarshal(data, &m); err != nil {
-		return Manifest{}, fmt.Errorf("%w: %s: %v", ErrDamaged, path, err)
+		return Manifest{}, fmt.Errorf("%w: %s: %w", ErrDamaged, path, err)
 	}
 	for name := range m.Files {
 		if name != filepath.Base(name) || !filepath.IsLocal(name) {
