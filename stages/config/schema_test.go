@@ -28,7 +28,7 @@ func TestCommittedSchemaIsCurrent(t *testing.T) {
 func TestEveryKeyIsInTheManual(t *testing.T) {
 	manual := readDoc(t, "settings.md")
 	for _, key := range Keys() {
-		if name := key[strings.LastIndexByte(key, '.')+1:]; !strings.Contains(manual, name+"`") && !strings.Contains(manual, "`"+key+".") {
+		if name := key[strings.LastIndexByte(key, '.')+1:]; !strings.Contains(manual, name+"`") && !strings.Contains(manual, "`"+name+".") {
 			t.Errorf("docs/settings.md does not mention %s", key)
 		}
 	}
