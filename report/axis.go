@@ -2,6 +2,7 @@ package report
 
 import (
 	"math"
+	"slices"
 	"strconv"
 )
 
@@ -42,13 +43,31 @@ func frequencyAxis(rowHertz []float64) axis {
 	if rows < 2 {
 		return axisAt(label, rowHertz, func(float64) float64 { return 0.5 })
 	}
-	return axisAt(label, roundValues(rowHertz[0], rowHertz[rows-1]), func(hertz float64) float64 {
+	return axisAt(label, roundFrequencies(rowHertz), func(hertz float64) float64 {
 		row := 0
 		for row+2 < rows && rowHertz[row+1] < hertz {
 			row++
 		}
 		return (float64(row) + 0.5 + (hertz-rowHertz[row])/(rowHertz[row+1]-rowHertz[row])) / float64(rows)
 	})
+}
+
+// roundFrequencies spreads round values evenly over the rows. On a mel scale,
+// multiples of one step would crowd at the top.
+func roundFrequencies(rowHertz []float64) (values []float64) {
+	last := len(rowHertz) - 1
+	low, high := rowHertz[0], rowHertz[last]
+	if high-rowHertz[last-1] < 1.5*(rowHertz[1]-low) {
+		return roundValues(low, high)
+	}
+	for i := range tickTarget + 1 {
+		hertz := rowHertz[i*last/tickTarget]
+		unit := math.Pow(10, math.Floor(math.Log10(hertz)))
+		if round := math.Round(hertz/unit) * unit; round >= low && round <= high {
+			values = append(values, round)
+		}
+	}
+	return slices.Compact(values)
 }
 
 // roundValues returns the multiples in [low, high] of a step of 1, 2 or 5 times

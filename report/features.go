@@ -27,6 +27,7 @@ func (p *painter) example(s Spectrogram) ([]picture, error) {
 
 // separationView has the signal's picture, and the parts by method.
 type separationView struct {
+	Short  bool // the pictures fit side by side
 	Signal []picture
 	Splits []splitView
 }
@@ -41,6 +42,8 @@ func (p *painter) separation(s Separation) (view separationView, err error) {
 	if view.Signal, err = p.example(s.Signal); err != nil {
 		return view, err
 	}
+	const shortColumns = 300
+	view.Short = s.Signal.Values.Cols < shortColumns
 	top := peak(s.Signal.Values)
 	for _, split := range s.Splits {
 		var maps []heatmap
@@ -56,7 +59,7 @@ func (p *painter) separation(s Separation) (view separationView, err error) {
 	return view, nil
 }
 
-// atoms lays the most used atoms side by side, each scaled to its own peak and
+// atoms lays the first atoms side by side, each scaled to its own peak and
 // parted from the next by a bright line.
 func (p *painter) atoms(a Atoms) ([]picture, error) {
 	if len(a.Pictures) == 0 {
@@ -68,7 +71,7 @@ func (p *painter) atoms(a Atoms) ([]picture, error) {
 	repeat := (narrowest + cols - 1) / cols
 	pitch := cols*repeat + 1
 	strip := matrix.New(rows, atomsShown*pitch)
-	x := axis{Label: fmt.Sprintf("atom, most used first; each lasts %.3g s", a.ColumnSeconds*float64(cols))}
+	x := axis{Label: fmt.Sprintf("atom; each lasts %.3g s", a.ColumnSeconds*float64(cols))}
 	for k, atom := range shown {
 		gain := float32(1 / peak(atom))
 		for i := range rows {
@@ -81,7 +84,7 @@ func (p *painter) atoms(a Atoms) ([]picture, error) {
 		x.Ticks = append(x.Ticks, tick{percent((float64(k) + 0.5) / atomsShown), strconv.Itoa(k + 1)})
 	}
 	return p.paint(heatmap{
-		title:  fmt.Sprintf("%s: %d of %d atoms", a.Name, len(shown), len(a.Pictures)),
+		title:  fmt.Sprintf("%d of %d atoms: %s", len(shown), len(a.Pictures), a.Name),
 		values: strip, upward: true, x: x, y: frequencyAxis(a.RowHertz), colours: p.heat, scale: extent{0, 1}, unit: "share of peak",
 	})
 }

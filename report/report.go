@@ -95,7 +95,7 @@ type Spectrogram struct {
 type Atoms struct {
 	Grid
 	Name string
-	// Pictures are frequency by time, the most used first.
+	// Pictures are frequency by time.
 	Pictures []*matrix.Dense
 }
 

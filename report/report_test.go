@@ -82,7 +82,7 @@ func TestPageIsWholeAndSelfContained(t *testing.T) {
 		t.Errorf("the page holds %s", broken)
 	}
 	// Homotopy is 11.11 dB behind on the one item that it scored, though 19.38 dB on the means.
-	for _, want := range []string{"31.73", "11.11", "75%", "frequency (Hz)", "name: 1 of 1 atoms", "no atoms"} {
+	for _, want := range []string{"31.73", "11.11", "75%", "frequency (Hz)", "1 of 1 atoms: name", "no atom of its own"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("the page lacks %q", want)
 		}
@@ -123,10 +123,11 @@ func brightness(m image.Image, x, y int) uint8 {
 
 func TestTicks(t *testing.T) {
 	for want, got := range map[string]axis{
-		"[{0 0} {39.06 50} {78.13 100}]":                       linearAxis("", 0, 128),
-		"[{100 0} {60.94 50} {21.88 100}]":                     linearAxis("", 128, 0),
-		"[{16.67 -0.2} {50 0} {83.33 0.2}]":                    linearAxis("", -0.3, 0.3),
-		"[{12.5 0} {37.5 100} {62.5 200} {75 300} {87.5 400}]": frequencyAxis([]float64{0, 100, 200, 400}),
+		"[{0 0} {39.06 50} {78.13 100}]":                 linearAxis("", 0, 128),
+		"[{100 0} {60.94 50} {21.88 100}]":               linearAxis("", 128, 0),
+		"[{16.67 -0.2} {50 0} {83.33 0.2}]":              linearAxis("", -0.3, 0.3),
+		"[{12.5 0} {37.5 100} {62.5 200} {87.5 300}]":    frequencyAxis([]float64{0, 100, 200, 300}),
+		"[{10 10} {30 100} {50 300} {68 700} {90 2000}]": frequencyAxis([]float64{10, 100, 300, 744.44, 2000}),
 	} {
 		if fmt.Sprint(got.Ticks) != want {
 			t.Errorf("got %v, want %s", got.Ticks, want)

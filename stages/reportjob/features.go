@@ -1,7 +1,9 @@
 package reportjob
 
 import (
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/chirpline/chirpline/featurex"
 	"github.com/chirpline/chirpline/report"
@@ -16,19 +18,53 @@ func (r *reader) readAtoms() error {
 	}
 	r.method = dictionary.Method
 	grid := report.Grid{ColumnSeconds: dictionary.Analysis.ColumnSeconds(), RowHertz: dictionary.Analysis.RowHertz()}
-	for part, name := range dictionary.Parts() {
-		r.run.Atoms = append(r.run.Atoms, report.Atoms{Grid: grid, Name: name, Pictures: dictionary.Pictures(part)})
+	for class, name := range dictionary.Classes {
+		r.run.Atoms = append(r.run.Atoms, report.Atoms{Grid: grid, Name: name, Pictures: dictionary.Pictures(class)})
 	}
+	r.run.Atoms = append(r.run.Atoms, sharedAtoms(dictionary, grid)...)
 	return nil
+}
+
+// sharedAtoms groups the common atoms by the classes that share them, unless
+// that gives too many groups to take in.
+func sharedAtoms(d *featurex.Dictionary, grid report.Grid) (groups []report.Atoms) {
+	const mostGroups = 11 // all that four classes can form
+	common := d.Pictures(len(d.Classes))
+	left := common
+	for _, owners := range d.Owners {
+		if len(owners) == 1 {
+			continue
+		}
+		names := make([]string, len(owners))
+		for i, class := range owners {
+			names[i] = d.Classes[class]
+		}
+		name := "common to " + strings.Join(names, ", ")
+		group := findOrAdd(&groups, report.Atoms{Grid: grid, Name: name}, func(a report.Atoms) bool { return a.Name == name })
+		group.Pictures, left = append(group.Pictures, left[0]), left[1:]
+		if len(groups) > mostGroups {
+			return []report.Atoms{{Grid: grid, Name: "common to two or more classes", Pictures: common}}
+		}
+	}
+	return groups
+}
+
+// spectrogramOf shows power by its square root, or all but the peaks would be black.
+func spectrogramOf(f schema.Figure) report.Spectrogram {
+	s := report.Spectrogram{Grid: report.Grid{ColumnSeconds: f.ColumnSeconds, RowHertz: f.RowHertz}, Name: f.Name, Unit: "log power", Values: f.Values}
+	if f.Scale == featurex.Power {
+		s.Unit, s.Values = "amplitude", f.Values.Clone()
+		for i, power := range s.Values.Data {
+			s.Values.Data[i] = float32(math.Sqrt(float64(power)))
+		}
+	}
+	return s
 }
 
 func (r *reader) readFigures() error {
 	figures, err := schema.ReadFigures(r.path("figures"))
 	for _, f := range figures {
-		picture := report.Spectrogram{Grid: report.Grid{ColumnSeconds: f.ColumnSeconds, RowHertz: f.RowHertz}, Name: f.Name, Unit: "power", Values: f.Values}
-		if f.Scale == featurex.Log {
-			picture.Unit = "log power"
-		}
+		picture := spectrogramOf(f)
 		if f.Group == schema.ExamplesGroup {
 			r.run.Examples = append(r.run.Examples, picture)
 			continue

@@ -10,7 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chirpline/chirpline/featurex"
 	"github.com/chirpline/chirpline/matrix"
+	"github.com/chirpline/chirpline/report"
 	"github.com/chirpline/chirpline/schema"
 	"github.com/chirpline/chirpline/stages/engine"
 )
@@ -106,6 +108,16 @@ func TestFeatureJobAlone(t *testing.T) {
 		schema.RoutingRow{Experiment: "owl,bat", Method: "usage", Share: 0.1, Error: 0.125},
 		schema.RoutingRow{Experiment: "owl,bat", Method: "usage", Share: 0.7, Correct: true, Error: 0.125}))
 	f.expect("2 test recordings: 50%", "(silence) owl", "owl 1 1", "Classes", "owl", "owl,bat usage 0.800 0.125", "signal", "“usage” common")
+}
+
+func TestCommonAtomsAreGroupedByWhoSharesThem(t *testing.T) {
+	d := &featurex.Dictionary{Classes: []string{"x", "y", "z"}, Width: 1}
+	d.Atoms, d.Owners = matrix.Identity(4), [][]int{{0, 1}, {2}, {0, 1, 2}, {0, 1}}
+	groups := sharedAtoms(d, report.Grid{})
+	if len(groups) != 2 || groups[0].Name != "common to x, y" || groups[1].Name != "common to x, y, z" ||
+		len(groups[0].Pictures) != 2 || groups[0].Pictures[1].At(3, 0) != 1 || groups[1].Pictures[0].At(2, 0) != 1 {
+		t.Errorf("%+v", groups)
+	}
 }
 
 func TestDamagedResultIsNamed(t *testing.T) {
