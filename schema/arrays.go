@@ -100,7 +100,7 @@ type arrayReader struct {
 
 func newArrayReader(file *File) (*arrayReader, error) {
 	for _, table := range []Table[ColumnRow]{Measurements, Recovered} {
-		if err := table.check(file.Meta()); table.Holds(file) && err != nil {
+		if err := table.check(file.Meta()); file.Meta()[formatKey] == table.Name && err != nil {
 			return nil, err
 		}
 	}

@@ -25,8 +25,13 @@ var ErrDamaged = errors.New("damaged file")
 // errEnd follows the last batch. It is not io.EOF, which the error of a file cut short may wrap.
 var errEnd = errors.New("no more batches")
 
-// maxBufferBytes limits what one column of one batch may expand to.
-const maxBufferBytes = 2 << 30
+// One column of one batch may expand to freeBufferBytes plus maxExpansion times
+// the size of its file, and never beyond maxBufferBytes.
+const (
+	freeBufferBytes = 256 << 20
+	maxExpansion    = 1000
+	maxBufferBytes  = 2 << 30
+)
 
 // storedSchemaKey is where a Parquet file keeps its Arrow schema.
 const storedSchemaKey = "ARROW:schema"
@@ -142,7 +147,7 @@ func (f *File) next() (arrow.RecordBatch, error) {
 
 func ipcOptions(source *io.SectionReader) []ipc.Option {
 	return []ipc.Option{
-		ipc.WithAllocator(limitedAllocator{}),
+		ipc.WithAllocator(allocatorFor(source)),
 		ipc.WithMetadataSizeLimit(source.Size()),
 		ipc.WithBodySizeLimit(source.Size()),
 	}
@@ -180,7 +185,7 @@ func openArrowStream(source *io.SectionReader) (*File, error) {
 }
 
 func openParquet(source *io.SectionReader) (*File, error) {
-	properties := parquet.NewReaderProperties(limitedAllocator{})
+	properties := parquet.NewReaderProperties(allocatorFor(source))
 	properties.BufferedStreamEnabled = true // or a whole row group is read at once
 	stored, err := parquetfile.NewParquetReader(source, parquetfile.WithReadProps(properties))
 	if err != nil {
@@ -193,7 +198,7 @@ func openParquet(source *io.SectionReader) (*File, error) {
 		}
 		checkArrowStream(sectionOf(message))
 	}
-	tables, err := pqarrow.NewFileReader(stored, pqarrow.ArrowReadProperties{BatchSize: parquetBatchRows(stored)}, limitedAllocator{})
+	tables, err := pqarrow.NewFileReader(stored, pqarrow.ArrowReadProperties{BatchSize: parquetBatchRows(stored)}, allocatorFor(source))
 	if err != nil {
 		return nil, err
 	}
@@ -252,11 +257,15 @@ func recoverDamage(err *error) {
 
 // limitedAllocator panics, which can be recovered from, where a size read from
 // a file would exhaust memory, which cannot.
-type limitedAllocator struct{}
+type limitedAllocator struct{ limit int }
 
-func (limitedAllocator) Allocate(size int) []byte {
-	if size > maxBufferBytes {
-		panic(fmt.Sprintf("a batch needs %d bytes for one column, over the limit of %d", size, maxBufferBytes))
+func allocatorFor(source *io.SectionReader) limitedAllocator {
+	return limitedAllocator{int(min(freeBufferBytes+maxExpansion*source.Size(), maxBufferBytes))}
+}
+
+func (a limitedAllocator) Allocate(size int) []byte {
+	if size > a.limit {
+		panic(fmt.Sprintf("a batch needs %d bytes for one column, over the limit of %d", size, a.limit))
 	}
 	return make([]byte, size)
 }

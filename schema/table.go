@@ -157,9 +157,6 @@ func (t Table[R]) Rows(file *File) iter.Seq2[R, error] {
 	}
 }
 
-// Holds reports whether the file says that it is a table of this kind.
-func (t Table[R]) Holds(file *File) bool { return file.Meta()[formatKey] == t.Name }
-
 func (t Table[R]) collect(file *File) ([]R, Meta, error) {
 	var rows []R
 	for row, err := range t.Rows(file) {
