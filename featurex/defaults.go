@@ -16,9 +16,9 @@ type Survey struct {
 }
 
 const (
-	highestDefaultRate = 48_000
-	lowestAudioRate    = 4000 // below it a signal is taken for a sensor's, and windows are set in samples
-	defaultAtomBudget  = 4096 // shared among the classes when there are many
+	highestAudioRate  = 48_000 // above it windows keep their length in samples, as ultrasound is brief
+	lowestAudioRate   = 4000   // below it a signal is taken for a sensor's, and windows are set in samples
+	defaultAtomBudget = 4096   // shared among the classes when there are many
 )
 
 // Resolve fills in every default, and returns the Analysis that the settings describe.
@@ -56,7 +56,7 @@ func usualRate(rates []float64) float64 {
 	if len(rates) == 0 {
 		return 1
 	}
-	return min(slices.Sorted(slices.Values(rates))[len(rates)/20], highestDefaultRate)
+	return slices.Sorted(slices.Values(rates))[len(rates)/20]
 }
 
 func (g SpectrogramSettings) resolve(rate float64, chirps bool) SpectrogramSettings {
@@ -65,7 +65,8 @@ func (g SpectrogramSettings) resolve(rate float64, chirps bool) SpectrogramSetti
 	case chirps:
 		d = SpectrogramSettings{Window: 128, Hop: 3, Frequency: Linear, Scale: Power}
 	case rate >= lowestAudioRate:
-		d = SpectrogramSettings{Window: nearestPowerOfTwo(0.032 * rate), Hop: int(math.Round(0.010 * rate)), Frequency: Mel, Scale: Log}
+		second := min(rate, highestAudioRate)
+		d = SpectrogramSettings{Window: nearestPowerOfTwo(0.032 * second), Hop: int(math.Round(0.010 * second)), Frequency: Mel, Scale: Log}
 	}
 	if g.Bands > 0 {
 		d.Frequency = Mel

@@ -88,13 +88,11 @@ func learn(ctx context.Context, w *windows, r Recipe, rng *rand.Rand, threads in
 	if err != nil {
 		return Learned{}, err
 	}
-	atoms := min(r.Atoms, w.len())
-	l := &learner{
-		windows: w, space: space, threads: threads,
-		atoms: matrix.New(atoms, len(w.values[0])), reduced: matrix.New(atoms, len(space.values[0])),
-		codes: newCodes(w.len(), r.Sparsity), users: make([][]use, atoms),
+	l := newLearner(w, space, r, threads)
+	for k := range l.atoms.Rows { // stands if rounding leaves the draw short of windows
+		l.setAtom(k, slices.Clone(w.values[k]))
 	}
-	l.redraw(upTo(atoms), w.unexplained(l.codes), rng)
+	l.redraw(upTo(l.atoms.Rows), w.unexplained(l.codes), rng)
 	result := Learned{Atoms: l.atoms}
 	for round := range r.Iterations {
 		if err := l.recode(ctx, r.Sparsity); err != nil {
@@ -110,6 +108,15 @@ func learn(ctx context.Context, w *windows, r Recipe, rng *rand.Rand, threads in
 		}
 	}
 	return result, nil
+}
+
+func newLearner(w *windows, space subspace, r Recipe, threads int) *learner {
+	atoms := min(r.Atoms, w.len())
+	return &learner{
+		windows: w, space: space, threads: threads,
+		atoms: matrix.New(atoms, len(w.values[0])), reduced: matrix.New(atoms, len(space.values[0])),
+		codes: newCodes(w.len(), r.Sparsity), users: make([][]use, atoms),
+	}
 }
 
 func upTo(n int) []int {

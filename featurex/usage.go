@@ -8,11 +8,12 @@ import (
 	"github.com/chirpline/chirpline/matrix"
 )
 
-var (
-	samePiece     float32 = 0.90 // cosine at which pooled pieces are duplicates
-	ownerShare            = 0.2  // of the top user's use, from which a class owns an atom
-	usageWindows          = 4000 // of each class, on which use is counted
-	usageSparsity         = 5
+const (
+	samePiece     = 0.90 // cosine at which pooled pieces are duplicates
+	mostPieces    = 2048 // kept in the pool, the strongest first
+	ownerShare    = 0.2  // of the top user's use, from which a class owns an atom
+	usageWindows  = 4000 // of each class, on which use is counted
+	usageSparsity = 5
 )
 
 // splitByUsage cuts the atoms into bands, pools them, and gives each to the classes that use it.
@@ -22,7 +23,7 @@ func splitByUsage(ctx context.Context, learned []*matrix.Dense, classes []*windo
 	for _, atom := range joined.wholePieces(width) {
 		pieces = append(pieces, cutAtMinima(atom, width)...)
 	}
-	pool := assemble(deduplicate(pieces, samePiece, MaxAtoms/2), joined.Atoms.Cols, width)
+	pool := assemble(deduplicate(pieces, samePiece, mostPieces), joined.Atoms.Cols, width)
 	return assignOwners(ctx, pool, classes, threads)
 }
 
@@ -77,12 +78,15 @@ func assignOwners(ctx context.Context, s Split, classes []*windows, threads int)
 		if top := slices.Max(byAtom.Row(k)); top > 0 {
 			used, s.Owners[k] = append(used, k), nil
 			for class, use := range byAtom.Row(k) {
-				if use >= float32(ownerShare)*top {
+				if use >= ownerShare*top {
 					s.Owners[k] = append(s.Owners[k], class)
 				}
 			}
 		}
 	}
 	slices.SortStableFunc(used, func(a, b int) int { return cmp.Compare(sum(byAtom.Row(b)), sum(byAtom.Row(a))) })
+	if len(used) == 0 { // the sampled windows were silent, so every piece stays with its class
+		used = upTo(s.Atoms.Rows)
+	}
 	return s.arrange(used), nil
 }

@@ -1,0 +1,81 @@
+package featurex
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/chirpline/chirpline/ingest"
+	"github.com/chirpline/chirpline/internal/testenv"
+)
+
+// BenchmarkLearn times one dictionary, and reports its error on the windows as they are. With
+// CHIRPLINE_WINDOWS=FOLDER it also saves them there, a row for every draw, for other programs.
+func BenchmarkLearn(b *testing.B) {
+	for _, c := range []struct {
+		name    string
+		atoms   int
+		windows func(*testing.B) *windows
+	}{
+		{"paper", 130, func(*testing.B) *windows { return paperWindows(200) }},
+		{"tenfold", 130, func(*testing.B) *windows { return paperWindows(2000) }},
+		{"digits", 64, digitWindows},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			w := c.windows(b)
+			if folder := os.Getenv("CHIRPLINE_WINDOWS"); folder != "" {
+				saveWindows(filepath.Join(folder, c.name+".npy"), w)
+			}
+			var learned Learned
+			for b.Loop() {
+				learned = must(learn(b.Context(), w, Recipe{Atoms: c.atoms, Sparsity: 5, Iterations: 30}, newRandom(0, learningStream), 0))
+			}
+			b.ReportMetric(exactError(b, w, learned.Atoms, 5), "rel_error")
+		})
+	}
+}
+
+// digitWindows returns every window of one spoken digit, once, so that no repeat is saved on.
+func digitWindows(b *testing.B) *windows {
+	_, a, _ := Settings{}.Resolve(Survey{Rates: []float64{8000}})
+	w := &windows{width: 16}
+	for _, path := range must(filepath.Glob(filepath.Join(testenv.Data(b, "digits/train/0"), "*.wav"))) {
+		data := must(os.ReadFile(path))
+		span := a.teaching(must(a.Whole(b.Context(), must(OpenRecording(bytes.NewReader(data), int64(len(data)), 0)))), w.width)
+		for start := range span.Rows - w.width + 1 {
+			w.add(rowRange(span, start, start+w.width).Data, 1)
+		}
+	}
+	return w
+}
+
+func saveWindows(path string, w *windows) {
+	file := must(os.Create(path))
+	out := bufio.NewWriter(file)
+	must(out.Write(ingest.NPYHeader(int(sum(w.counts)), len(w.values[0]))))
+	for i, window := range w.values {
+		must(out.Write(bytes.Repeat(must(binary.Append(nil, binary.LittleEndian, window)), int(w.counts[i]))))
+	}
+	must(0, errors.Join(out.Flush(), file.Close()))
+}
+
+// BenchmarkFeatures codes ten seconds of noise on a dictionary the size of the spoken digits'.
+func BenchmarkFeatures(b *testing.B) {
+	_, a, _ := Settings{}.Resolve(Survey{Rates: []float64{testRate}})
+	rng, d := newRandom(1, 1), &Dictionary{Analysis: a, Classes: make([]string, 10), Width: 16, Sparsity: 5}
+	for range d.Classes {
+		d.Learned = append(d.Learned, randomAtoms(64, 16*a.Rows(), 0.5, rng))
+	}
+	d.Split = Join(d.Learned)
+	e, noise := must(NewExtractor(b.Context(), d, 0)), silence(10)
+	for i := range noise {
+		noise[i] = float32(rng.NormFloat64())
+	}
+	for b.Loop() {
+		must(e.Features(b.Context(), Clip(noise, testRate)))
+	}
+}

@@ -1,0 +1,159 @@
+package featurex
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/chirpline/chirpline/ingest"
+	"github.com/chirpline/chirpline/matrix"
+)
+
+func TestAPlantedDictionaryIsRecovered(t *testing.T) {
+	const count, size, sparsity = 40, 96, 3
+	for seed := range uint64(3) {
+		rng := newRandom(seed, 5)
+		planted, w := randomAtoms(count, size, 0.25, rng), &windows{width: 4}
+		for range 3000 {
+			window := make([]float32, size)
+			for _, k := range rng.Perm(count)[:sparsity] {
+				matrix.Axpy(window, 0.2+rng.Float32(), planted.Row(k))
+			}
+			w.add(window, 1)
+		}
+		learned := must(learn(t.Context(), w, Recipe{Atoms: count, Sparsity: sparsity, Iterations: 40}, rng, 0))
+		cosines, found := matrix.New(count, count), 0
+		matrix.MulT(cosines, planted, learned.Atoms)
+		for k := range count {
+			if slices.Max(cosines.Row(k)) > 0.99 {
+				found++
+			}
+		}
+		t.Logf("seed %d: %d of %d atoms", seed, found, count)
+		if found < count*9/10 {
+			t.Errorf("seed %d: recovered %d of %d atoms", seed, found, count)
+		}
+	}
+}
+
+// paperWindows draws windows from signals of class x as the paper does: 150 from each.
+func paperWindows(signals int) *windows {
+	_, a, _ := Settings{}.Resolve(Survey{Chirps: true})
+	rng, spectrograms := newRandom(0, 9), make([]*matrix.Dense, signals)
+	for i := range spectrograms {
+		spectrograms[i] = a.teaching(must(a.wholePower(context.Background(), Clip(must(ingest.Chirp("x", rng)).Samples, 1))), 30)
+	}
+	return drawWindows(spectrograms, 30, 150*signals, rng)
+}
+
+func TestThreadsChangeNoBit(t *testing.T) {
+	w, r := paperWindows(30), Recipe{Atoms: 9, Sparsity: 4, Iterations: 4}
+	want := must(learn(t.Context(), w, r, newRandom(1, 1), 1))
+	for _, threads := range []int{2, 3, 7} {
+		got := must(learn(t.Context(), w, r, newRandom(1, 1), threads))
+		if !slices.Equal(got.Atoms.Data, want.Atoms.Data) || !slices.Equal(got.Errors, want.Errors) {
+			t.Errorf("%d threads give another dictionary than one", threads)
+		}
+	}
+}
+
+func TestTheSubspaceLosesNextToNothing(t *testing.T) {
+	w := paperWindows(15)
+	if space := must(newSubspace(t.Context(), w, 0)); space.basis == nil || space.basis.Rows > 10 {
+		t.Fatal("the paper's windows were not reduced to a third or less")
+	}
+	r := Recipe{Atoms: 30, Sparsity: 5, Iterations: 8}
+	reduced := must(learn(t.Context(), w, r, newRandom(1, 1), 0))
+	flat := *w
+	flat.width = 1 // one column has no shapes in time to find
+	whole := must(learn(t.Context(), &flat, r, newRandom(1, 1), 0))
+	if got, want := exactError(t, w, reduced.Atoms, 5), exactError(t, w, whole.Atoms, 5); got > 1.02*want {
+		t.Errorf("error %.4f in the subspace and %.4f without", got, want)
+	}
+	if first, last := reduced.Errors[0], reduced.Errors[7]; last > 0.8*first {
+		t.Errorf("the error only went from %.3f to %.3f", first, last)
+	}
+}
+
+func TestACountStandsForRepeatedWindows(t *testing.T) {
+	signals := randomAtoms(60, 20, 0.5, newRandom(2, 2))
+	counted, repeated := &windows{width: 1}, &windows{width: 1}
+	for i := range signals.Rows {
+		counted.add(signals.Row(i), 1+i%3)
+		for range 1 + i%3 {
+			repeated.add(signals.Row(i), 1)
+		}
+	}
+	iterate := func(w *windows) []float32 {
+		l := newLearner(w, subspace{values: w.values}, Recipe{Atoms: 6, Sparsity: 3}, 1)
+		for k := range 6 {
+			l.setAtom(k, slices.Clone(signals.Row(k)))
+		}
+		must(0, errors.Join(l.recode(t.Context(), 3), l.updateAtoms(t.Context())))
+		return l.atoms.Data
+	}
+	if c := cosine(iterate(counted), iterate(repeated)); c < 1-1e-5 {
+		t.Errorf("the dictionaries have a cosine of %v", c)
+	}
+}
+
+func TestAwkwardClassesGiveSoundDictionaries(t *testing.T) {
+	blip, long := Clip([]float32{0.5, -0.5, 0.25}, testRate), Clip(call("rise", 1, testRate), testRate)
+	hush, steady := Clip(silence(0.3), testRate), Clip(slices.Repeat([]float32{1}, 4000), testRate)
+	for name, recordings := range map[string]map[string][]Recording{
+		"one class":             {"a": {long}},
+		"shorter than a window": {"a": {blip}, "b": {long}},
+		"a silent clip":         {"a": {hush, long}, "b": {blip}},
+		"equal classes":         {"a": {long}, "b": {long}},
+		"a constant":            {"a": {steady}, "common": {long}},
+	} {
+		for _, s := range []Settings{{Method: Usage}, {Method: Sections}, {Width: []int{1}, Spectrogram: SpectrogramSettings{Scale: Power}}} {
+			s.Iterations, s.Atoms = 4, []int{24}
+			d, err := Train(t.Context(), recordings, s, 1)
+			if err != nil {
+				t.Fatalf("%s, %+v: %v", name, s, err)
+			}
+			for _, r := range []Recording{blip, long, hush} {
+				f := must(must(NewExtractor(t.Context(), d, 1)).Features(t.Context(), r))
+				if slices.ContainsFunc(slices.Concat(f.Activations, f.Shares), func(v float32) bool { return !(v >= 0 && v <= 1) }) {
+					t.Errorf("%s, %+v: features %v", name, s, f)
+				}
+			}
+			if err := d.Validate(); err != nil {
+				t.Errorf("%s, %+v: %v", name, s, err)
+			}
+		}
+	}
+}
+
+func TestWhatCannotBeLearnedIsRefused(t *testing.T) {
+	if _, err := Train(t.Context(), map[string][]Recording{"a": {Clip(silence(1), testRate)}}, small, 1); !errors.Is(err, ErrSilent) {
+		t.Errorf("a silent class: %v", err)
+	}
+	for name, r := range map[string]Recording{
+		"no samples": Clip(nil, testRate), "no rate": Clip(silence(1), 0), "NaN": Clip([]float32{1, float32(math.NaN())}, testRate),
+	} {
+		if _, err := Train(t.Context(), map[string][]Recording{"a": {r}}, small, 1); err == nil {
+			t.Errorf("%s: no error", name)
+		}
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := Train(ctx, calls(2), small, 1); !errors.Is(err, context.Canceled) {
+		t.Errorf("after cancelling: %v", err)
+	}
+}
+
+func TestCrossValidationPrefersTheDictionaryThatIsLargeEnough(t *testing.T) {
+	s := small
+	s.Width, s.Atoms, s.Sparsity, s.Iterations = []int{12, 6}, []int{2, 14}, 2, 4
+	d := must(Train(t.Context(), calls(3), s, 0))
+	if d.Learned[0].Rows != 14 || d.Width != 6 {
+		t.Errorf("chose %d atoms of width %d, though all classify alike and 14 of width 6 fit best", d.Learned[0].Rows, d.Width)
+	}
+	if _, err := Train(t.Context(), calls(2), s, 0); err == nil {
+		t.Error("two recordings a class were cross-validated in three folds")
+	}
+}
