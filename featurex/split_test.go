@@ -78,7 +78,7 @@ func TestSplittingRoutesTheToneToTheCommonDictionary(t *testing.T) {
 	}
 	// Without a common dictionary one of the three components is always lost.
 	if scores[Unmodified] > 2.0/3 || scores[Sections] < 0.68 || scores[Usage] < 0.75 {
-		t.Errorf("scores %.3f", scores)
+		t.Errorf("scores %v", scores)
 	}
 }
 
