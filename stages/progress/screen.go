@@ -15,6 +15,8 @@ const (
 	barWidth  = 20
 	// On a terminal narrower than this the figures take the bar's place.
 	leastWidthForBar = 72
+	// toMargin undoes what the terminal echoed, such as "^C", before a redraw.
+	toMargin = "\r"
 )
 
 // screen keeps bars at the foot of a terminal while text scrolls above them.
@@ -45,7 +47,7 @@ func (s *screen) show(status func() Status) (erase func()) {
 		s.bars = mpb.New(mpb.WithOutput(s.out))
 	}
 	bar, err := s.bars.Add(0, mpb.BarFillerFunc(func(w io.Writer, room decor.Statistics) error {
-		_, err := io.WriteString(w, draw(status(), room.AvailableWidth))
+		_, err := io.WriteString(w, toMargin+draw(status(), room.AvailableWidth))
 		return err
 	}), mpb.BarFillerTrim())
 	if err != nil {
@@ -58,6 +60,7 @@ func (s *screen) show(status func() Status) (erase func()) {
 func (s *screen) remove(bar *mpb.Bar) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	fmt.Fprint(s.out, toMargin)
 	bar.Abort(true)
 	if s.live--; s.live == 0 {
 		s.bars.Wait()
