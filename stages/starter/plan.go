@@ -10,6 +10,8 @@ import (
 	"github.com/chirpline/chirpline/ingest"
 )
 
+const nounFrames, nounRecordings = "images or frames", "recordings"
+
 // job is the data that one section of the file gets.
 type job struct {
 	noun    string
@@ -30,23 +32,20 @@ type part struct {
 // have classes or to recovery if not. Either result may be nil.
 func plan(source ingest.Source, s *survey) (recovery, features *job, err error) {
 	frames, recordings := part{source: source, files: s.frames}, part{source: source, files: s.recordings}
-	// A cover picture among recordings is no second data set.
-	const strayShare = 20
-	hasFrames := len(s.frames) > 0 && len(s.frames)*strayShare > len(s.recordings)
-	hasRecordings := len(s.recordings) > 0 && len(s.recordings)*strayShare > len(s.frames)
+	hasFrames, hasRecordings := isDataSet(len(s.frames), len(s.recordings)), isDataSet(len(s.recordings), len(s.frames))
 	switch {
 	case !hasFrames && !hasRecordings:
 		return nil, nil, fmt.Errorf("%s holds no images, recordings (WAV, FLAC) or arrays (.npy, CSV, Arrow, Parquet)", source)
 	case !hasRecordings:
-		return newJob("images or frames", frames, 0), nil, nil
+		return newJob(nounFrames, frames, 0), nil, nil
 	case s.needsRate && s.rate == 0:
 		return nil, nil, fmt.Errorf("%s holds %w", source, ErrNeedsRate)
 	}
-	features = newJob("recordings", recordings.narrowed(), s.rate)
+	features = newJob(nounRecordings, recordings.narrowed(), s.rate)
 	features.findClasses(sheetPaths(source, s.sheets))
 	if !hasFrames {
 		if features.classes == 0 {
-			return newJob("recordings", recordings, s.rate), nil, nil
+			return newJob(nounRecordings, recordings, s.rate), nil, nil
 		}
 		return nil, features, nil
 	}
@@ -55,7 +54,14 @@ func plan(source ingest.Source, s *survey) (recovery, features *job, err error) 
 		return nil, nil, fmt.Errorf("%s mixes %d images or frames with %d recordings; name a folder that holds one kind",
 			source, len(s.frames), len(s.recordings))
 	}
-	return newJob("images or frames", frames.narrowed(), 0), features, nil
+	return newJob(nounFrames, frames.narrowed(), 0), features, nil
+}
+
+// isDataSet tells files of one kind from strays among another, such as a cover
+// picture among recordings.
+func isDataSet(files, others int) bool {
+	const strayRatio = 10
+	return files > 0 && files*strayRatio > others
 }
 
 // newJob keeps held-out subfolders, such as test beside train, out of training.

@@ -96,6 +96,10 @@ func (w *writer) recovery(j *job) {
 	}
 	w.line("measure: {sensing: fixed} # cycled and learned recover more")
 	w.line("# train: {steps: 200} # a quick first look; in full it takes minutes")
+	if j.noun == nounRecordings {
+		w.line("\n# Feature extraction needs classes: a subfolder for each, or a CSV of file names and labels.")
+		w.line("# featurex:\n#   train: {source: FOLDER, labels: labels.csv}")
+	}
 }
 
 func (w *writer) features(j *job) {

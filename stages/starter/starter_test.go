@@ -55,6 +55,7 @@ func TestDraftSuitsTheData(t *testing.T) {
 		"images":                 {files: "d/2026/a.png d/2026/b.png d/README=hello", want: "ingest: {train: d}"},
 		"images already split":   {files: "d/Train/a.png d/test/b.png d/val/c.png", want: "ingest: {train: d/Train, test: {test: d/test, val-folder: d/val}}"},
 		"a class named train":    {files: "d/train/a.wav d/car/b.wav", want: "featurex: {train: d}"},
+		"a cover picture":        {files: "d/cover.png d/y/a.wav d/y/b.wav d/y/c.wav d/y/d.wav d/y/e.wav d/x/a.wav d/x/b.wav d/x/c.wav d/x/d.wav d/x/e.wav", want: "featurex: {train: d}"},
 		"unlabelled recordings":  {files: "d/a.wav d/b.wav", want: "ingest: {train: d}"},
 		"classes in a wrapper":   {files: "d/clips/x/a.wav d/clips/y/b.wav", want: "featurex: {train: d/clips}"},
 		"classes already split":  {files: "d/train/x/a.wav d/train/y/b.wav d/test/x/c.wav", want: "featurex: {train: d/train, test: d/test}"},
