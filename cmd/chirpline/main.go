@@ -37,7 +37,10 @@ func execute(ctx context.Context, args []string) int {
 	code := exitCode(ctx, err)
 	a.reportFailure(err, code)
 	if !a.started && a.logFormat != jsonLogs {
-		fmt.Fprintf(a.stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
+		if cmd.HasParent() {
+			fmt.Fprintln(a.stderr, "Usage:", cmd.UseLine())
+		}
+		fmt.Fprintf(a.stderr, "Run '%s --help' for examples.\n", cmd.CommandPath())
 	}
 	return code
 }
