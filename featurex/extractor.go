@@ -67,13 +67,16 @@ func (e *Extractor) FeaturesOf(ctx context.Context, spectrogram *matrix.Dense) (
 
 func (e *Extractor) pool(ctx context.Context, source columns) (Features, error) {
 	total := e.newTally()
-	err := e.tallyWindows(ctx, source, func() (*tally, error) { return total, nil })
+	// Where the hop is a small part of a transform, neighbouring windows nearly repeat.
+	const windowsATransform = 8
+	stride := max(1, min(e.Analysis.Size/(windowsATransform*e.Analysis.Hop), e.Width/4))
+	err := e.tallyWindows(ctx, source, stride, func() (*tally, error) { return total, nil })
 	return total.features(), err
 }
 
-// tallyWindows codes every window and adds it to the tally that next returns.
-func (e *Extractor) tallyWindows(ctx context.Context, source columns, next func() (*tally, error)) error {
-	return slide(source, e.Analysis.Rows(), e.Width, 1, func(windows [][]float32) error {
+// tallyWindows codes windows, stride columns apart, and adds each to the tally that next returns.
+func (e *Extractor) tallyWindows(ctx context.Context, source columns, stride int, next func() (*tally, error)) error {
+	return slide(source, e.Analysis.Rows(), e.Width, stride, func(windows [][]float32) error {
 		codes := make([][]code, 2+len(e.classes))
 		for i, c := range append([]*coder{e.learned, e.split}, e.classes...) {
 			var err error

@@ -33,7 +33,7 @@ func (e *Extractor) Timeline(ctx context.Context, r Recording, emit func(Moment)
 		return err
 	}
 	line := timeline{Extractor: e, scan: s, peak: slices.Max(s.peaks), step: (e.Width + 1) / 2, emit: emit}
-	if err := e.tallyWindows(ctx, s.columns, line.next); err != nil {
+	if err := e.tallyWindows(ctx, s.columns, 1, line.next); err != nil {
 		return err
 	}
 	return line.release(line.dropped + len(line.recent))

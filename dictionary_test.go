@@ -1,0 +1,125 @@
+package chirpline_test
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/chirpline/chirpline"
+	"github.com/chirpline/chirpline/featurex"
+	"github.com/chirpline/chirpline/ingest"
+	"github.com/chirpline/chirpline/internal/output"
+	"github.com/chirpline/chirpline/matrix"
+	"github.com/chirpline/chirpline/schema"
+)
+
+// storedDictionary was written by the first release, and must work in every later one.
+const storedDictionary = "testdata/machines/dictionary.arrow"
+
+func machines(t *testing.T) *chirpline.Dictionary {
+	t.Helper()
+	d, err := chirpline.LoadDictionary(storedDictionary)
+	must(t, err)
+	return d
+}
+
+func TestTheStoredDictionaryStillWorksAndSavesUnchanged(t *testing.T) {
+	if *update {
+		must(t, learnMachines().Save(storedDictionary))
+	}
+	d := machines(t)
+	for class, whine := range map[string]float64{"fan": 1190, "pump": 2810} {
+		f, err := d.Features(t.Context(), featurex.Clip(chord(300, whine), 8000))
+		must(t, err)
+		if own := slices.Index(d.Classes(), class); f.Predicted != class || f.Shares[own] < 0.25 || f.Shares[1-own] > 0.05 {
+			t.Errorf("%s: predicted %q with shares %.2f", class, f.Predicted, f.Shares)
+		}
+	}
+	path := filepath.Join(t.TempDir(), "again.arrow")
+	must(t, d.Save(path))
+	saved := contents(t, path)
+	if !bytes.Equal(saved, contents(t, storedDictionary)) {
+		t.Error("saving changed the dictionary")
+	}
+	saved[len(saved)/2] ^= 1
+	if _, err := chirpline.LoadDictionary(save(t, "damaged.arrow", saved)); !errors.Is(err, schema.ErrDamaged) {
+		t.Errorf("a changed bit: %v", err)
+	}
+}
+
+func TestEveryFormatHoldsTheFeaturesMadeInMemory(t *testing.T) {
+	d, samples := machines(t), chord(300, 1200)
+	folder := saveAll(t, map[string][]byte{"a.wav": recording(t, samples), "b.npy": array(t, samples, len(samples)), "notes.pdf": []byte("%PDF\x00")})
+	want, err := d.Features(t.Context(), featurex.Clip(samples, 8000))
+	must(t, err)
+	write := func(name string) string {
+		out := filepath.Join(t.TempDir(), name)
+		skipped, err := d.WriteFeatures(t.Context(), []string{folder}, out, chirpline.FeatureOptions{Rate: 8000})
+		must(t, err)
+		if len(skipped) != 1 || skipped[0].Item != "notes.pdf" {
+			t.Errorf("skipped %v", skipped)
+		}
+		return out
+	}
+	for _, name := range []string{"f.arrow", "f.parquet"} {
+		rows, meta, err := schema.Recordings.ReadFile(write(name))
+		must(t, err)
+		if len(rows) != 2 || rows[1].Item != "b.npy" || rows[1].Predicted != "fan" || meta["parts"] != `["fan","pump","common"]` ||
+			!slices.Equal(rows[0].Activations, want.Activations) || !slices.Equal(rows[1].Shares, want.Shares) {
+			t.Errorf("%s holds %v, %v", name, rows, meta)
+		}
+	}
+	got, err := ingest.ReadArray(bytes.NewReader(contents(t, write("f.npy"))))
+	must(t, err)
+	if !slices.Equal(got.Shape, []int{2, 24}) || !slices.Equal(got.Data, slices.Repeat(want.Activations, 2)) {
+		t.Errorf("the array is %v", got)
+	}
+}
+
+func TestARecordingCutShortLeavesNoOutput(t *testing.T) {
+	d, whole := machines(t), recording(t, chord(300))
+	input, folder := save(t, "cut.wav", whole[:len(whole)/2]), t.TempDir()
+	if _, err := d.WriteFeatures(t.Context(), []string{input}, filepath.Join(folder, "f.csv"), chirpline.FeatureOptions{PerWindow: true}); err == nil {
+		t.Error("features: no error")
+	}
+	if err := d.SeparateFile(t.Context(), input, folder, chirpline.SeparateOptions{}); err == nil {
+		t.Error("separate: no error")
+	}
+	if left, err := os.ReadDir(folder); err != nil || len(left) > 0 {
+		t.Errorf("left behind: %v, %v", left, err)
+	}
+}
+
+func TestSeparatedFilesAddUpAndStayInTheirFolder(t *testing.T) {
+	clip := func(hertz float64) []featurex.Recording {
+		return []featurex.Recording{featurex.Clip(chord(hertz), 8000)}
+	}
+	classes := map[string][]featurex.Recording{"../up": clip(500), "A": clip(1000), "a": clip(2000), "common": clip(3000)}
+	d, err := chirpline.LearnDictionary(t.Context(), classes, featurex.Settings{Atoms: []int{4}, Iterations: 2})
+	must(t, err)
+	left, folder := chord(500, 2000, 3700), t.TempDir()
+	must(t, d.SeparateFile(t.Context(), save(t, "mix.wav", recording(t, left)), folder, chirpline.SeparateOptions{}))
+	parts, err := d.Separate(t.Context(), featurex.Clip(left, 8000))
+	must(t, err)
+	for i, name := range []string{"_.._up", "A", "a_", "common", "common_"} {
+		sound, err := ingest.OpenAudio(bytes.NewReader(contents(t, filepath.Join(folder, name+".wav"))), 0)
+		must(t, err)
+		audio, err := sound.ReadAll()
+		must(t, err)
+		spectrogram, err := ingest.ReadArray(bytes.NewReader(contents(t, filepath.Join(folder, name+".npy"))))
+		must(t, err)
+		if audio.Rate != 8000 || !slices.Equal(audio.Samples, parts[i].Samples) || !slices.Equal(spectrogram.Data, parts[i].Spectrogram.Data) {
+			t.Fatalf("the files of %s differ from the part made in memory", name)
+		}
+		matrix.Axpy(left, -1, audio.Samples)
+	}
+	if worst := max(slices.Max(left), -slices.Min(left)); !(worst < 1e-5) {
+		t.Errorf("the parts miss the recording by %g", worst)
+	}
+	if err := d.SeparateFile(t.Context(), filepath.Join(folder, "A.wav"), folder, chirpline.SeparateOptions{}); !errors.Is(err, output.ErrIsInput) {
+		t.Errorf("separating a part into its own folder: %v", err)
+	}
+}
