@@ -70,6 +70,7 @@ func (p *Pool) collect(ctx context.Context, e errand) (answers []schema.Answer, 
 	defer p.mu.Unlock()
 	if err != nil {
 		e.worker.forget()
+		e.worker.failed = true
 	} else if !e.order.Validate {
 		e.worker.record(e.size(), len(answers), answers[0].Seconds, time.Since(e.sent).Seconds())
 	}

@@ -16,11 +16,7 @@ func (p *Pool) plan(r *round, work span, present []cluster.WorkerStatus) (shares
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	all := p.enrol(present)
-	// A newcomer's cache is cold, so it proves itself on probes before a step waits for it.
-	able := slices.DeleteFunc(slices.Clone(all), func(m *member) bool { return !m.measured() })
-	if len(able) == 0 {
-		able = all
-	}
+	able := mostTrusted(all)
 	shares = divide(work, r.root, able)
 	if r.order.Validate || work != r.root {
 		return shares, nil
@@ -50,6 +46,20 @@ func (p *Pool) enrol(present []cluster.WorkerStatus) []*member {
 	clear(p.members)
 	for _, m := range all {
 		p.members[m.ID] = m
+	}
+	return all
+}
+
+// mostTrusted returns the workers that a step may wait for. One that is new, with
+// a cold cache, or has just failed, first proves itself on probes if it can be spared.
+func mostTrusted(all []*member) []*member {
+	for _, doubtful := range []func(*member) bool{
+		func(m *member) bool { return !m.measured() },
+		func(m *member) bool { return m.failed },
+	} {
+		if able := slices.DeleteFunc(slices.Clone(all), doubtful); len(able) > 0 {
+			return able
+		}
 	}
 	return all
 }

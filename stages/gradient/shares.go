@@ -51,6 +51,7 @@ type member struct {
 	// moving one set of weights or one gradient, in seconds.
 	waves, transfers []float64
 	wave, transfer   float64 // their medians
+	failed           bool    // it has let the pool down before
 	probing          bool
 	probed           time.Time
 }
