@@ -104,13 +104,14 @@ func (r *reference) check(t *testing.T, output string) {
 func results(t *testing.T, output string) map[string][]byte {
 	t.Helper()
 	latest, files := filepath.Join(output, "latest"), map[string][]byte{}
-	for _, name := range []string{"model.arrow", "reconstructions.arrow"} {
+	for _, name := range []string{"model.arrow", "dictionary.arrow", "reconstructions.arrow"} {
 		data, err := os.ReadFile(filepath.Join(latest, name))
 		must(t, err)
 		files[name] = data
 	}
 	files["metrics"] = anonymous(t, latest, schema.Metrics, func(row *schema.MetricRow) { row.Run = "" })
 	files["history"] = anonymous(t, latest, schema.History, func(row *schema.HistoryRow) { row.Run = "" })
+	files["features"] = anonymous(t, latest, schema.Features, func(row *schema.FeatureRow) { row.Run = "" })
 	return files
 }
 
