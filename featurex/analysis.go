@@ -80,8 +80,9 @@ func columnsOf(spectrogram *matrix.Dense) columns {
 // scan is a long recording's spectrogram, computed block by block whenever it is read.
 type scan struct {
 	columns
-	peaks   []float32 // the highest power in each column
-	seconds float64
+	peaks      []float32 // the highest power in each column
+	references []float32
+	seconds    float64
 }
 
 // scan reads the recording once for its levels. The columns are those of Whole.
@@ -110,7 +111,7 @@ func (a Analysis) scan(ctx context.Context, r Recording) (scan, error) {
 		}
 		return err
 	}
-	return scan{read, peaks, float64(samples) / a.Rate}, nil
+	return scan{read, peaks, references, float64(samples) / a.Rate}, nil
 }
 
 var errChanged = errors.New("the recording changed while it was being read")

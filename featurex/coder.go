@@ -21,7 +21,11 @@ type coder struct {
 func newCoder(ctx context.Context, atoms *matrix.Dense, sparsity, threads int) (*coder, error) {
 	c := &coder{matrix.PackT(atoms), matrix.New(atoms.Rows, atoms.Rows), min(sparsity, atoms.Rows), threads}
 	return c, inBatches(ctx, threads, atoms.Rows, batchRows, func(_, from, to int) {
-		matrix.MulPacked(rowRange(c.gram, from, to), rowRange(atoms, from, to), c.atoms)
+		// The matrix is symmetric: compute these columns from the diagonal down, and mirror them.
+		matrix.MulT(c.gram.Slice(from, atoms.Rows, from, to), rowRange(atoms, from, atoms.Rows), rowRange(atoms, from, to))
+		if to < atoms.Rows {
+			matrix.Transpose(c.gram.Slice(from, to, to, atoms.Rows), c.gram.Slice(to, atoms.Rows, from, to))
+		}
 	})
 }
 

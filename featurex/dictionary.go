@@ -124,9 +124,18 @@ func checkAtoms(atoms *matrix.Dense, size int) error {
 	}
 	for k := range atoms.Rows {
 		atom := atoms.Row(k)
-		if !(math.Abs(float64(matrix.Dot(atom, atom))-1) < 1e-2) || slices.ContainsFunc(atom, func(v float32) bool { return v < 0 }) {
+		if !(math.Abs(float64(matrix.Dot(atom, atom))-1) < 1e-2) || hasNegative(atom) {
 			return fmt.Errorf("atom %d is not non-negative and of unit length", k)
 		}
 	}
 	return nil
+}
+
+func hasNegative(values []float32) bool {
+	for _, v := range values {
+		if v < 0 {
+			return true
+		}
+	}
+	return false
 }

@@ -76,6 +76,15 @@ func TestPursuitEqualsItsDefinition(t *testing.T) {
 	}
 }
 
+func TestTheMirroredGramMatrixEqualsTheWholeProduct(t *testing.T) {
+	atoms := randomAtoms(2*batchRows+5, 21, 0.5, newRandom(1, 1))
+	want := matrix.New(atoms.Rows, atoms.Rows)
+	matrix.MulT(want, atoms, atoms)
+	if !slices.Equal(must(newCoder(t.Context(), atoms, 5, 3)).gram.Data, want.Data) {
+		t.Error("they differ")
+	}
+}
+
 func TestPursuitSurvivesEqualAtomsAndSilence(t *testing.T) {
 	atoms := matrix.From(3, 2, []float32{0.6, 0.8, 0.6, 0.8, 0.6, 0.8})
 	codes := must(must(newCoder(t.Context(), atoms, 10, 1)).codes(t.Context(), [][]float32{{3, 4}, {0, 0}}))

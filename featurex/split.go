@@ -18,14 +18,13 @@ type Split struct {
 
 // Join puts class dictionaries side by side, unmodified.
 func Join(learned []*matrix.Dense) Split {
-	var data []float32
+	data := make([][]float32, len(learned))
 	var owners [][]int
 	for class, atoms := range learned {
-		for k := range atoms.Rows {
-			data, owners = append(data, atoms.Row(k)...), append(owners, []int{class})
-		}
+		data[class] = atoms.Data
+		owners = append(owners, slices.Repeat([][]int{{class}}, atoms.Rows)...)
 	}
-	return Split{matrix.From(len(owners), learned[0].Cols, data), owners}
+	return Split{matrix.From(len(owners), learned[0].Cols, slices.Concat(data...)), owners}
 }
 
 // part returns the part that an atom goes to: its one owner, or after the classes the common part.

@@ -15,7 +15,7 @@ type Moment struct {
 	Activations []float32
 	// Shares is as in Features.
 	Shares []float32
-	// Predicted is the class of the sound around the stretch, or empty in silence.
+	// Predicted is the class of the sound around the stretch, or empty in silence and background.
 	Predicted string
 }
 
@@ -23,7 +23,9 @@ const (
 	// contextMoments either side of a moment take part in its prediction, because the classifier
 	// has learned from whole recordings.
 	contextMoments = 2
-	lowestLevel    = -200
+	// background is the power, relative to the peak nearby, up to which a moment gets no class.
+	background  = 1e-3
+	lowestLevel = -200
 )
 
 // Timeline passes a recording's moments, each half a window long, to emit in order.
@@ -88,12 +90,13 @@ func (l *timeline) moment(i int) Moment {
 		m.End = l.seconds
 	}
 	from := min(max(int(math.Ceil(first)), 0), len(l.peaks)-1)
-	if peak := slices.Max(l.peaks[from:min(from+l.step, len(l.peaks))]); peak > 0 {
+	peak := slices.Max(l.peaks[from:min(from+l.step, len(l.peaks))])
+	if peak > 0 {
 		m.Level = max(lowestLevel, 10*math.Log10(float64(peak)/float64(l.peak)))
 	}
 	own, around := l.recent[i-l.dropped], l.newTally()
 	m.Activations, m.Shares = divided(own.weights, float64(l.step)), shares(own.parts)
-	if own.energy > 0 {
+	if peak > background*l.references[from] {
 		for _, t := range l.recent[:min(len(l.recent), i-l.dropped+contextMoments+1)] {
 			around.add(t)
 		}
