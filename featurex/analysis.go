@@ -24,6 +24,8 @@ const (
 	negligible = 1e-9
 	// peakReach is how many columns either way a logarithmic spectrogram looks for its peak.
 	peakReach = 200
+	// mostLift is how far, in power, that peak may lie below the whole recording's.
+	mostLift = 1e6
 )
 
 // Validate says what, if anything, is out of range.
@@ -53,12 +55,24 @@ func (a Analysis) centre(column float64) float64 {
 
 // Whole returns a recording's spectrogram.
 func (a Analysis) Whole(ctx context.Context, r Recording) (*matrix.Dense, error) {
+	r, err := a.prepare(ctx, r)
+	if err != nil {
+		return nil, err
+	}
 	spectrogram, err := a.wholePower(ctx, r)
 	if err != nil {
 		return nil, err
 	}
 	a.scale(spectrogram, a.references(appendPeaks(nil, spectrogram)))
 	return spectrogram, nil
+}
+
+// prepare removes an offset before a logarithmic spectrogram. Plain power is left as the paper has it.
+func (a Analysis) prepare(ctx context.Context, r Recording) (Recording, error) {
+	if a.Scale == Power {
+		return r, nil
+	}
+	return r.centred(ctx)
 }
 
 func (a Analysis) wholePower(ctx context.Context, r Recording) (*matrix.Dense, error) {
@@ -85,8 +99,12 @@ type scan struct {
 	seconds    float64
 }
 
-// scan reads the recording once for its levels. The columns are those of Whole.
+// scan reads the recording for its levels. The columns are those of Whole.
 func (a Analysis) scan(ctx context.Context, r Recording) (scan, error) {
+	r, err := a.prepare(ctx, r)
+	if err != nil {
+		return scan{}, err
+	}
 	var peaks []float32
 	samples, err := a.power(ctx, r, func(block *matrix.Dense) error {
 		peaks = appendPeaks(peaks, block)
@@ -151,7 +169,7 @@ func (a Analysis) references(peaks []float32) []float32 {
 	sorted := slices.Sorted(slices.Values(peaks))
 	least := sorted[len(sorted)-1]
 	if a.Scale == Log {
-		least = min(least, logGain*sorted[len(sorted)/10])
+		least = min(least, max(least/mostLift, logGain*sorted[len(sorted)/10]))
 	}
 	references := make([]float32, len(peaks))
 	var falling []int // the columns in reach that no later one exceeds

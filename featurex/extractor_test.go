@@ -12,7 +12,7 @@ import (
 	"github.com/chirpline/chirpline/matrix"
 )
 
-func TestFeaturesIgnoreTimeLevelAndRate(t *testing.T) {
+func TestFeaturesIgnoreTimeLevelOffsetAndRate(t *testing.T) {
 	e := callExtractor(t)
 	for class := range whistles {
 		fresh := func() []float32 { return call(class, 100, testRate) }
@@ -22,6 +22,7 @@ func TestFeaturesIgnoreTimeLevelAndRate(t *testing.T) {
 			"within a long gap": Clip(slices.Concat(silence(17.123), fresh(), silence(3)), testRate),
 			"quiet":             Clip(scaled(fresh(), 1e-9), testRate),
 			"loud":              Clip(scaled(fresh(), 1e9), testRate),
+			"on an offset":      Clip(addAt(slices.Repeat([]float32{500}, len(fresh())), 0, fresh()), testRate),
 			"at 44.1 kHz":       Clip(call(class, 100, 44100), 44100),
 		} {
 			got := must(e.Features(t.Context(), r))

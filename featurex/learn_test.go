@@ -101,13 +101,13 @@ func TestACountStandsForRepeatedWindows(t *testing.T) {
 
 func TestAwkwardClassesGiveSoundDictionaries(t *testing.T) {
 	blip, long := Clip([]float32{0.5, -0.5, 0.25}, testRate), Clip(call("rise", 1, testRate), testRate)
-	hush, steady := Clip(silence(0.3), testRate), Clip(slices.Repeat([]float32{1}, 4000), testRate)
+	hush, steady := Clip(silence(0.3), testRate), Clip(slices.Repeat([]float32{1, -1}, 2000), testRate)
 	for name, recordings := range map[string]map[string][]Recording{
 		"one class":             {"a": {long}},
 		"shorter than a window": {"a": {blip}, "b": {long}},
 		"a silent clip":         {"a": {hush, long}, "b": {blip}},
 		"equal classes":         {"a": {long}, "b": {long}},
-		"a constant":            {"a": {steady}, "common": {long}},
+		"equal windows":         {"a": {steady}, "common": {long}},
 	} {
 		for _, s := range []Settings{{Method: Usage}, {Method: Sections}, {Width: []int{1}, Spectrogram: SpectrogramSettings{Scale: Power}}} {
 			s.Iterations, s.Atoms = 4, []int{24}

@@ -93,3 +93,32 @@ func (r Recording) playAt(ctx context.Context, rate float64, emit func([]float32
 	}
 	return next(resampler.Flush())
 }
+
+// centred returns the recording less its mean, if that is large beside its variation. A sensor's
+// offset would otherwise be the peak of the spectrogram, and push all else under the floor.
+func (r Recording) centred(ctx context.Context) (Recording, error) {
+	const harmless = 0.1 // share of the energy
+	var count, total, energy float64
+	err := r.playAt(ctx, r.Rate, func(samples []float32) error {
+		for _, v := range samples {
+			total += float64(v)
+			energy += float64(v) * float64(v)
+		}
+		count += float64(len(samples))
+		return nil
+	})
+	if err != nil || total*total <= harmless*count*energy {
+		return r, err
+	}
+	mean := float32(total / count)
+	return Recording{r.Rate, func(emit func([]float32) error) error {
+		var block []float32
+		return r.Play(func(samples []float32) error {
+			block = block[:0]
+			for _, v := range samples {
+				block = append(block, v-mean)
+			}
+			return emit(block)
+		})
+	}}, nil
+}
