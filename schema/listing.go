@@ -17,19 +17,7 @@ type ListingRow struct {
 // WriteListing streams the rows that walk gives to add.
 func WriteListing(w io.Writer, walk func(add func(ListingRow) error) error) error {
 	writer := listing.NewWriter(w, Arrow, nil)
-	added := 0
-	err := walk(func(row ListingRow) error {
-		if err := writer.Write(row); err != nil {
-			return err
-		}
-		// Rows this small take several times their weight in memory, so batches end early.
-		const batchRows = 2048
-		if added++; added%batchRows == 0 && len(writer.pending) > 0 {
-			return writer.flush()
-		}
-		return nil
-	})
-	if err != nil {
+	if err := walk(writer.WriteNarrow); err != nil {
 		return err
 	}
 	return writer.Close()

@@ -36,7 +36,7 @@ func WriteTable[R any](e *Engine, table schema.Table[R], rows iter.Seq[R]) error
 		buffer := bufio.NewWriter(file)
 		writer := table.NewWriter(buffer, format, nil)
 		for row := range rows {
-			if err = writer.Write(row); err != nil {
+			if err = writer.WriteNarrow(row); err != nil {
 				break
 			}
 		}
