@@ -34,9 +34,9 @@ func (j *job) score(ctx context.Context, t *trained, method string, frames []fra
 	}
 	batch := 24
 	if evaluate.Slow(method) {
-		// These learn nothing, so a sweep over training settings pays for them once.
+		// These read no weights, so a sweep over training settings pays for them once.
 		settings.Model = store.Hash{}
-		transform.Identity, batch = []any{settings, t.model.Sensing.Fingerprint(), t.model.Spec.Spectrogram}, 1
+		transform.Identity, batch = []any{settings, t.model.Sensing.Fingerprint(), t.model.Spec.Spectrogram, t.model.Spec.Mean}, 1
 	}
 	index, err := j.Index(transform)
 	if err != nil {
