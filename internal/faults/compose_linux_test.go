@@ -73,7 +73,7 @@ func TestComposeCommandsRunAsLocalProcesses(t *testing.T) {
 		}
 		local := strings.NewReplacer(
 			"nats:4222", broker, "0.0.0.0:4222", broker, "127.0.0.1:8222", monitor, "0.0.0.0:9090", metrics, "127.0.0.1:9090", metrics,
-			"/project", "testdata", "/out", output, "/cache", own, "/data", own, "/etc/nats", own,
+			"/project", scratch, "/out", output, "/cache", own, "/data", own, "/etc/nats", own,
 		)
 		for _, config := range service.Configs {
 			must(t, os.WriteFile(filepath.Clean(local.Replace(config.Target)), []byte(onLoopback(t, local, file.Configs[config.Source].Content)[0]), 0o600))

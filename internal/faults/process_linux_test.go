@@ -32,6 +32,9 @@ func TestMain(m *testing.M) {
 	if scratch, err = os.MkdirTemp("", "chirpline-faults-"); err != nil {
 		log.Fatal(err)
 	}
+	if err := writeProject(faultsWanted() >= longForm); err != nil {
+		log.Fatal(err)
+	}
 	defer os.RemoveAll(scratch)
 	m.Run()
 }

@@ -14,13 +14,6 @@ import (
 	"github.com/chirpline/chirpline/schema"
 )
 
-const pipelineFile = "testdata/pipeline.yaml"
-
-// command is a chirpline command on the test pipeline.
-func command(verb, output string, more ...string) []string {
-	return append([]string{"chirpline", verb, pipelineFile, "--set", "output=" + output, "--log-format", "json"}, more...)
-}
-
 // milestone is the line that a run logs on finishing part of a stage.
 type milestone struct {
 	Time             time.Time

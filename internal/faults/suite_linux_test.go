@@ -2,6 +2,7 @@ package faults
 
 import (
 	"fmt"
+	"log"
 	"maps"
 	"math/rand/v2"
 	"os"
@@ -23,13 +24,17 @@ const (
 	concurrentEpisodes = 4
 )
 
-func setting(t *testing.T, variable string, fallback int) int {
+func faultsWanted() int { return setting("CHIRPLINE_FAULTS", shortForm) }
+
+func setting(variable string, fallback int) int {
 	text := os.Getenv(variable)
 	if text == "" {
 		return fallback
 	}
 	n, err := strconv.Atoi(text)
-	must(t, err)
+	if err != nil {
+		log.Fatalf("%s: %v", variable, err)
+	}
 	return n
 }
 
@@ -37,7 +42,7 @@ func setting(t *testing.T, variable string, fallback int) int {
 // fixes each episode's faults and moments; the scheduler does the rest.
 func TestFaults(t *testing.T) {
 	t.Parallel()
-	want, seed := setting(t, "CHIRPLINE_FAULTS", shortForm), setting(t, "CHIRPLINE_FAULT_SEED", 1)
+	want, seed := faultsWanted(), setting("CHIRPLINE_FAULT_SEED", 1)
 	ref, count := undisturbed(t), &tally{kinds: map[string]int{}, stages: map[string]int{}}
 	for next := 0; count.faults < want && next <= 2*want && !t.Failed(); {
 		// A planned fault misses if the run ends first, so more rounds may follow.
