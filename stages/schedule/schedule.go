@@ -39,7 +39,7 @@ func Parse(expression, zoneName string) (Schedule, error) {
 	if strings.Contains(expression, "TZ=") {
 		return Schedule{}, errors.New("give the time zone with the key 'timezone'")
 	}
-	parsed, err := cron.ParseStandard(expression)
+	parsed, err := cron.ParseStandard(sundayAsZero(expression))
 	if err != nil {
 		return Schedule{}, fmt.Errorf(`%w; want minute, hour, day, month and weekday, as in "0 2 * * *"`, err)
 	}
@@ -48,6 +48,25 @@ func Parse(expression, zoneName string) (Schedule, error) {
 		return Schedule{}, fmt.Errorf("%q names a day that never comes", expression)
 	}
 	return s, nil
+}
+
+// sundayAsZero rewrites weekday 7, which crontabs allow and the parser does not.
+func sundayAsZero(expression string) string {
+	const weekday = 4
+	fields := strings.Fields(expression)
+	if len(fields) != weekday+1 {
+		return expression
+	}
+	days := strings.Split(fields[weekday], ",")
+	for i, day := range days {
+		if first, ok := strings.CutSuffix(day, "-7"); ok {
+			days[i] = first + "-6,0"
+		} else if day == "7" {
+			days[i] = "0"
+		}
+	}
+	fields[weekday] = strings.Join(days, ",")
+	return strings.Join(fields, " ")
 }
 
 // Next returns the first time due after t.

@@ -21,9 +21,11 @@ func mustParse(t *testing.T, expression, zone string) Schedule {
 	return s
 }
 
-func TestNextRunsOnceOnDaysWhenClocksChange(t *testing.T) {
+func TestNextFollowsCronAcrossZonesAndClockChanges(t *testing.T) {
 	for _, c := range []struct{ zone, expression, from, first, second string }{
 		{"Asia/Kolkata", "0 2 * * *", "2026-01-01T00:00:00Z", "2026-01-02T02:00:00+05:30", "2026-01-03T02:00:00+05:30"},
+		{"UTC", "0 2 * * 7", "2026-01-01T00:00:00Z", "2026-01-04T02:00:00Z", "2026-01-11T02:00:00Z"},
+		{"UTC", "0 2 * * 6-7", "2026-01-01T00:00:00Z", "2026-01-03T02:00:00Z", "2026-01-04T02:00:00Z"},
 		{"Europe/Paris", "0 2 * * *", "2026-03-28T12:00:00Z", "2026-03-29T03:00:00+02:00", "2026-03-30T02:00:00+02:00"},
 		{"America/New_York", "30 2 * * *", "2026-03-07T12:00:00Z", "2026-03-08T03:30:00-04:00", "2026-03-09T02:30:00-04:00"},
 		{"America/New_York", "30 1 * * *", "2026-10-31T12:00:00Z", "2026-11-01T01:30:00-04:00", "2026-11-02T01:30:00-05:00"},
