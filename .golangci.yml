@@ -44,6 +44,11 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+  exclusions:
+    rules:
+      # avo is made to be dot-imported, so that generators read as assembly.
+      - path: internal/kernel/gen/
+        text: dot-imports|ST1001
 
 formatters:
   enable:
