@@ -2,6 +2,7 @@ package featurex
 
 import (
 	"context"
+	"slices"
 
 	"github.com/chirpline/chirpline/internal/parallel"
 	"github.com/chirpline/chirpline/matrix"
@@ -64,7 +65,8 @@ func (c *coder) codes(ctx context.Context, windows [][]float32) ([]code, error) 
 func slide(source columns, rows, width, stride int, visit func(windows [][]float32) error) error {
 	const round = 16 * batchRows
 	size, step := width*rows, stride*rows
-	pending := make([]float32, size-rows)
+	margin := make([]float32, size-rows)
+	pending := slices.Clone(margin)
 	flush := func(least int) error {
 		for len(pending) >= size+(least-1)*step {
 			windows := make([][]float32, min(round, (len(pending)-size)/step+1))
@@ -87,7 +89,7 @@ func slide(source columns, rows, width, stride int, visit func(windows [][]float
 	if err != nil {
 		return err
 	}
-	pending = append(pending, make([]float32, size-rows)...)
+	pending = append(pending, margin...)
 	return flush(1)
 }
 

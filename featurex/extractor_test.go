@@ -124,8 +124,8 @@ func TestBackgroundNoiseIsNotLiftedToAnEventsLevel(t *testing.T) {
 func TestPartsAddUpAndHoldTheirOwnSound(t *testing.T) {
 	e := callExtractor(t)
 	for _, rate := range []float64{testRate, 44100} {
-		rise, fall := sweep(1200, 2000, 0.4, rate), sweep(3400, 2400, 0.4, rate)
-		hum := sweep(humHertz, humHertz, 0.4, rate)
+		rise, fall := sweep(1200, 2000, rate), sweep(3400, 2400, rate)
+		hum := sweep(humHertz, humHertz, rate)
 		mixed := addAt(addAt(slices.Clone(hum), 0, rise), 0, fall)
 		parts, columns := make([][]float32, 3), 0
 		must(0, e.Separate(t.Context(), Clip(mixed, rate), Separation{

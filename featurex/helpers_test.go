@@ -57,7 +57,8 @@ var whistles = map[string][2]float64{"fall": {3400, 2400}, "rise": {1200, 2000}}
 const humHertz = 400
 
 // sweep returns a tone that swells, moves from one frequency to another, and fades.
-func sweep(from, to, seconds, rate float64) []float32 {
+func sweep(from, to, rate float64) []float32 {
+	const seconds = 0.4
 	samples := make([]float32, int(seconds*rate))
 	for i := range samples {
 		t := float64(i) / rate
@@ -70,8 +71,8 @@ func sweep(from, to, seconds, rate float64) []float32 {
 // call is a recording of a class, whose pitch varies a little with the seed.
 func call(class string, seed uint64, rate float64) []float32 {
 	pitch := 0.97 + 0.06*newRandom(seed, 7).Float64()
-	whistle := sweep(pitch*whistles[class][0], pitch*whistles[class][1], 0.4, rate)
-	return addAt(whistle, 0, sweep(humHertz, humHertz, 0.4, rate))
+	whistle := sweep(pitch*whistles[class][0], pitch*whistles[class][1], rate)
+	return addAt(whistle, 0, sweep(humHertz, humHertz, rate))
 }
 
 func calls(perClass int) map[string][]Recording {
