@@ -21,3 +21,5 @@ featurex:
   windows: 6000
   atoms: 80
   iterations: 15
+  section: 9 # with threshold, spares the search for the paper's s and T
+  threshold: 0.95
