@@ -201,7 +201,8 @@ func (s *Session) Close() {
 	if s.options.StatusFile != "" {
 		_ = os.Remove(s.options.StatusFile) // a leftover goes stale by itself
 	}
-	if s.broker.embedded == nil && s.broker.Connected() {
+	// An embedded server is tidied too: with a pull still open, it lingers at shutdown.
+	if s.broker.Connected() {
 		ctx, cancel := context.WithTimeout(context.Background(), grace)
 		defer cancel()
 		s.broker.sweep(ctx, s.id)
