@@ -111,7 +111,7 @@ func framesOf(item ingest.Item, like schema.Block, size, hop int) ([]schema.Bloc
 	for i, values := range matrices {
 		frames[i] = schema.Block{Name: like.Name, Label: like.Label, Values: values}
 		if len(matrices) > 1 {
-			frames[i].Name = frameName(like.Name, i)
+			frames[i].Name = ingest.FrameName(like.Name, i)
 		}
 	}
 	return frames, err
@@ -161,7 +161,7 @@ func matrixBlocks(name string, file *ingest.Matrices) blocks {
 		for i := range file.Count {
 			block := schema.Block{Name: name}
 			if file.Stacked {
-				block.Name = frameName(name, i)
+				block.Name = ingest.FrameName(name, i)
 			}
 			for ; block.Start < file.Cols; block.Start += blockColumns {
 				var err error
@@ -186,7 +186,7 @@ func named(file string, items blocks) blocks {
 				count++
 			}
 			if block.Name == "" {
-				block.Name = frameName(file, count-1)
+				block.Name = ingest.FrameName(file, count-1)
 			}
 			if !yield(block, err) {
 				return
@@ -211,8 +211,6 @@ func checked(items blocks, rows int) blocks {
 		}
 	}
 }
-
-func frameName(item string, i int) string { return fmt.Sprintf("%s#%04d", item, i) }
 
 func inItem(several bool, name string, err error) error {
 	if err == nil || !several {

@@ -3,10 +3,8 @@ package chirpline
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/chirpline/chirpline/featurex"
-	"github.com/chirpline/chirpline/ingest"
 	"github.com/chirpline/chirpline/internal/output"
 	"github.com/chirpline/chirpline/schema"
 )
@@ -97,30 +95,4 @@ func writeRows[R any](ctx context.Context, inputs []string, file *output.File, r
 
 func (c *content) recording(rate float64) (featurex.Recording, error) {
 	return featurex.OpenRecording(c, c.Size(), rate)
-}
-
-// eachFile visits a file, or all that is in a folder, archive or other source.
-// Among several inputs, names start with the input, so that they stay distinct.
-func eachFile(ctx context.Context, input string, several bool, spare func(string) error, visit func(*content) error) ([]Skipped, error) {
-	if file, err := openFile(input); err == nil {
-		defer file.close()
-		if ingest.Sniff(file.head) != ingest.KindArchive {
-			if several {
-				file.name = input
-			}
-			if err := visit(file); err != nil {
-				return nil, fmt.Errorf("%s: %w", input, err)
-			}
-			return nil, nil
-		}
-	}
-	source := ingest.Source{Location: input, Seed: freshSeed}
-	var files tally
-	err := files.walk(ctx, source, spare, func(file *content) error {
-		if several {
-			file.name = source.String() + "/" + file.name
-		}
-		return visit(file)
-	})
-	return files.skipped, err
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/chirpline/chirpline/ingest"
@@ -83,30 +82,13 @@ type measuring struct {
 }
 
 // measureInput measures a file, or all that is in a folder, archive or other source.
-// Among several inputs, names start with the input, so that they stay distinct.
 func (j *measuring) measureInput(ctx context.Context, input string, several bool) error {
-	if file, err := openFile(input); err == nil {
-		defer file.close()
-		if ingest.Sniff(file.head) != ingest.KindArchive {
-			if several {
-				file.name = input
-			}
-			if err := j.measureFile(ctx, file); err != nil {
-				return fmt.Errorf("%s: %w", input, err)
-			}
-			return nil
-		}
+	inSource := func(path string) error {
+		j.out.Stack() // even a folder of one file gives a stack
+		return j.out.Spare(path)
 	}
-	j.out.Stack()
-	source := ingest.Source{Location: input, Seed: freshSeed}
-	var files tally
-	err := files.walk(ctx, source, j.out.Spare, func(file *content) error {
-		if several {
-			file.name = source.String() + "/" + file.name
-		}
-		return j.measureFile(ctx, file)
-	})
-	j.result.Skipped = append(j.result.Skipped, files.skipped...)
+	skipped, err := eachFile(ctx, input, several, inSource, func(file *content) error { return j.measureFile(ctx, file) })
+	j.result.Skipped = append(j.result.Skipped, skipped...)
 	return err
 }
 

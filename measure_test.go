@@ -94,7 +94,7 @@ func TestAnUntidyFolderIsMeasuredAndItsStraysReported(t *testing.T) {
 
 	files["cut2.png"] = files["cut.png"]
 	_, err := model.MeasureFiles(t.Context(), []string{saveAll(t, files)}, filepath.Join(t.TempDir(), "out.npy"), chirpline.MeasureOptions{})
-	if err == nil || !strings.Contains(err.Error(), "2 of 4 files cannot be used: cut.png") {
+	if err == nil || !strings.Contains(err.Error(), `2 of 4 items are unreadable, more than the 25% allowed; "cut.png"`) {
 		t.Errorf("with half the files damaged: %v", err)
 	}
 }

@@ -10,9 +10,6 @@ import (
 	"github.com/chirpline/chirpline/ingest"
 )
 
-// maxUnreadable is the share of a folder's or archive's files that may be unreadable. One always may.
-const maxUnreadable = 0.1
-
 // Skipped is a file of a folder or archive that was not used.
 type Skipped struct {
 	Item   string
@@ -23,6 +20,7 @@ type Skipped struct {
 type tally struct {
 	used    int
 	skipped []Skipped
+	losses  ingest.Losses
 }
 
 // note records one file: as used if problem is nil.
@@ -31,33 +29,16 @@ func (t *tally) note(item string, problem error) {
 		t.used++
 	} else {
 		t.skipped = append(t.skipped, Skipped{Item: item, Reason: problem})
+		t.losses.Add(item, problem, ingest.Stray(item, problem))
 	}
 }
 
 // verdict fails a source that gave nothing, or lost so much that the rest would mislead.
 func (t *tally) verdict(source ingest.Source) error {
-	var unreadable []Skipped
-	for _, file := range t.skipped {
-		if !ingest.Stray(file.Item, file.Reason) {
-			unreadable = append(unreadable, file)
-		}
+	if err := t.losses.Check(t.used, nil); err != nil {
+		return fmt.Errorf("%s: %w", source, err)
 	}
-	var problem string
-	switch total := t.used + len(unreadable); {
-	case total == 0 && len(t.skipped) == 0:
-		return fmt.Errorf("%s: there are no files in it", source)
-	case t.used == 0:
-		problem = "nothing in it can be used"
-	case len(unreadable) > 1 && float64(len(unreadable)) > maxUnreadable*float64(total):
-		problem = fmt.Sprintf("%d of %d files cannot be used", len(unreadable), total)
-	default:
-		return nil
-	}
-	first := t.skipped[0]
-	if len(unreadable) > 0 {
-		first = unreadable[0]
-	}
-	return fmt.Errorf("%s: %s: %s: %w", source, problem, first.Item, first.Reason)
+	return nil
 }
 
 // fatalError is a failure that skipping one file would not mend.
@@ -95,4 +76,30 @@ func pathOf(source ingest.Source, entry ingest.Entry) string {
 		return filepath.Join(source.Location, entry.Name[:mark])
 	}
 	return entry.Path
+}
+
+// eachFile visits a file, or all that is in a folder, archive or other source, whose files it
+// first passes to spare. Among several inputs, names start with the input, so that they stay distinct.
+func eachFile(ctx context.Context, input string, several bool, spare func(string) error, visit func(*content) error) ([]Skipped, error) {
+	if file, err := openFile(input); err == nil {
+		defer file.close()
+		if ingest.Sniff(file.head) != ingest.KindArchive {
+			if several {
+				file.name = input
+			}
+			if err := visit(file); err != nil {
+				return nil, fmt.Errorf("%s: %w", input, err)
+			}
+			return nil, nil
+		}
+	}
+	source := ingest.Source{Location: input, Seed: freshSeed}
+	var files tally
+	err := files.walk(ctx, source, spare, func(file *content) error {
+		if several {
+			file.name = source.String() + "/" + file.name
+		}
+		return visit(file)
+	})
+	return files.skipped, err
 }

@@ -108,7 +108,7 @@ func TestBadRecordingsNameTheirFault(t *testing.T) {
 		"NaN":                 wavFile(le, wavFloat, 32, []byte{0, 0, 0xc0, 0x7f}),
 		"more sound follows":  withDataSize(wavFile(le, wavInteger, 16, bytes.Repeat([]byte{0x51, 1}, 1000)), 100),
 		"too large":           withDataSize(sample("int16.wav"), 1<<30),
-		"state the rate":      []byte("0.1\n0.2\n"),
+		"its sample rate":     []byte("0.1\n0.2\n"),
 		"none holds a signal": []byte("t,n\n0.1,1\n0.2,2\n0.3,3\n"),
 		"is not a signal":     sample("u1.npy"),
 		"expected a record":   sample("rgba.png"),

@@ -28,7 +28,7 @@ var (
 	// ErrUnknownFormat reports content that is not data of any kind read here.
 	ErrUnknownFormat = errors.New("not a supported format")
 	// ErrNoRate reports a signal in an array or table whose sample rate was not given.
-	ErrNoRate = errors.New("a .npy or CSV signal does not record its sample rate: state the rate")
+	ErrNoRate = errors.New("a .npy or CSV signal does not record its sample rate")
 )
 
 func tooLarge(what string, limit int64) error {

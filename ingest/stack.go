@@ -55,7 +55,7 @@ func (w *walker) stack(e Entry, header npyHeader, r io.Reader) error {
 		} else {
 			values, err = readFrame(header, &io.LimitedReader{R: r, N: frameBytes})
 		}
-		name := fmt.Sprintf("%s#%04d", e.Name, i)
+		name := FrameName(e.Name, i)
 		frame := failedEntry(name, err)
 		if err == nil {
 			frame = heldEntry(name, EncodeMatrix(matrix.From(rows, cols, values)))
@@ -88,3 +88,6 @@ func stackFile(name string) string {
 	}
 	return name
 }
+
+// FrameName names frame i of an item that has several.
+func FrameName(item string, i int) string { return fmt.Sprintf("%s#%04d", item, i) }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/chirpline/chirpline/ingest"
 	"github.com/chirpline/chirpline/schema"
 	"github.com/chirpline/chirpline/stages/engine"
 	"github.com/chirpline/chirpline/stages/sources"
@@ -80,7 +81,7 @@ func (s *set) add(item sources.Item, p *packs) {
 	for i, m := range item.Matrices {
 		name := item.Name
 		if len(item.Matrices) > 1 {
-			name = sources.FrameName(name, i)
+			name = ingest.FrameName(name, i)
 		}
 		s.frames, s.names = append(s.frames, p.frame(m)), append(s.names, frameName{name, item.Label})
 	}

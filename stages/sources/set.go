@@ -5,7 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"slices"
+	"strings"
 	"unique"
 
 	"github.com/chirpline/chirpline/ingest"
@@ -13,10 +13,6 @@ import (
 	"github.com/chirpline/chirpline/stages/engine"
 	"github.com/chirpline/chirpline/stages/store"
 )
-
-// DefaultUnreadable is the share of a source's items that may be unreadable
-// before the run fails. Unless a share is given, one item always may.
-const DefaultUnreadable = 0.1
 
 // Set is the usable items of a source, in the source's order.
 type Set struct {
@@ -73,7 +69,8 @@ func (s *Set) each(visit func(schema.ListingRow, engine.Result) error) error {
 // with too many of those.
 func (s *Set) survey(spec Spec, source ingest.Source) error {
 	var names []string
-	var skipped, unreadable []schema.SkippedRow
+	var skipped []schema.SkippedRow
+	var losses ingest.Losses
 	hasher := sha256.New()
 	err := s.each(func(row schema.ListingRow, result engine.Result) error {
 		if result.Skipped == "" {
@@ -82,15 +79,17 @@ func (s *Set) survey(spec Spec, source ingest.Source) error {
 			return err
 		}
 		skipped = append(skipped, schema.SkippedRow{Item: row.Name, Reason: result.Skipped})
-		if stray := row.Stray || result.Note == unknownFormat && ingest.Stray(row.Name, ingest.ErrUnknownFormat); !stray {
-			unreadable = append(unreadable, skipped[len(skipped)-1])
-		}
+		stray := row.Stray || result.Note == unknownFormat && ingest.Stray(row.Name, ingest.ErrUnknownFormat)
+		losses.Add(row.Name, errors.New(result.Skipped), stray)
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	if err := checkShare(len(names), skipped, unreadable, spec.Unreadable); err != nil {
+	if err := losses.Check(len(names), spec.Unreadable); err != nil {
+		if errors.Is(err, ingest.ErrTooManyUnreadable) && strings.HasPrefix(spec.Name, "ingest.") {
+			err = fmt.Errorf("%w (ingest.unreadable sets the share)", err)
+		}
 		return fmt.Errorf("%s: %w", source, err)
 	}
 	if s.labels, err = source.Label(names); err != nil {
@@ -115,24 +114,4 @@ func (s *Set) report(name string, input engine.Input, skipped []schema.SkippedRo
 	if len(skipped) > 0 {
 		s.engine.Progress.Logger().Warn("skipped items", "source", name, "count", len(skipped), "first", skipped[0].Item, "reason", skipped[0].Reason)
 	}
-}
-
-func checkShare(usable int, skipped, unreadable []schema.SkippedRow, limit *float64) error {
-	if usable == 0 {
-		if len(skipped) == 0 {
-			return errors.New("it holds no items")
-		}
-		first := slices.Concat(unreadable, skipped)[0]
-		return fmt.Errorf("none of its %d items is usable; %q: %s", len(skipped), first.Item, first.Reason)
-	}
-	total := float64(usable + len(unreadable))
-	share := max(DefaultUnreadable, 1/total)
-	if limit != nil {
-		share = *limit
-	}
-	if float64(len(unreadable))/total > share {
-		return fmt.Errorf("%d of %.0f items are unreadable, more than the %.3g%% allowed (ingest.unreadable); %q: %s",
-			len(unreadable), total, 100*share, unreadable[0].Item, unreadable[0].Reason)
-	}
-	return nil
 }

@@ -29,7 +29,7 @@ func (s *scan) takeTable(file string, table *schema.File) error {
 		} else if err != nil {
 			return s.refuse(file, err)
 		}
-		name := FrameName(file, count)
+		name := ingest.FrameName(file, count)
 		if frame.Name != "" {
 			name = file + "#" + frame.Name
 		}
@@ -40,6 +40,3 @@ func (s *scan) takeTable(file string, table *schema.File) error {
 	}
 	return nil
 }
-
-// FrameName names frame i of an item that has several.
-func FrameName(item string, i int) string { return fmt.Sprintf("%s#%04d", item, i) }
