@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/chirpline/chirpline/stages/cluster/clustertest"
 )
 
 const (
@@ -76,7 +78,10 @@ func play(t *testing.T, ref *reference, count *tally, seed, number int) {
 	e.run()
 	for _, position := range e.moments(ref) {
 		f, delay := pick(e.rng, faults), e.upTo(ref.duration(position))
-		for e.coordinator.running() && ref.position(e.coordinator.process) < position {
+		for since := time.Now(); e.coordinator.running() && ref.position(e.coordinator.process) < position; {
+			if time.Since(since) > 2*clustertest.Patience {
+				t.Fatal("the run hangs")
+			}
 			time.Sleep(3 * time.Millisecond)
 		}
 		if time.Sleep(delay); !e.coordinator.running() {

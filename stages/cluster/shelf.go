@@ -116,18 +116,24 @@ func (h *shelf) put(ctx context.Context, attempt int, at location, hash string, 
 const stallTimeout = 5 * time.Second
 
 // watchProgress returns a context for a transfer of any length, which ends when
-// the readers wrapped by watch stall. It carries a distant deadline, because
-// without one the object store allows five seconds in all.
+// the readers wrapped by watch stall.
 func watchProgress(ctx context.Context, attempt int) (_ context.Context, watch func(io.Reader) io.Reader, stop func()) {
-	ctx, cancel := context.WithTimeout(ctx, 24*time.Hour)
+	ctx, cancel := context.WithCancel(ctx)
 	limit := time.Duration(attempt) * stallTimeout
 	timer := time.AfterFunc(limit, cancel)
 	watch = func(r io.Reader) io.Reader { return io.TeeReader(r, postponer{timer, limit}) }
-	return ctx, watch, func() {
+	return receding{ctx}, watch, func() {
 		timer.Stop()
 		cancel()
 	}
 }
+
+// receding is a context whose deadline is always a beat away. Without a deadline
+// the object store allows a transfer five seconds in all. With one, a read that
+// gets no data looks at the context again only when the deadline comes.
+type receding struct{ context.Context }
+
+func (receding) Deadline() (time.Time, bool) { return time.Now().Add(beat), true }
 
 type postponer struct {
 	timer *time.Timer

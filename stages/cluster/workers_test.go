@@ -3,6 +3,9 @@ package cluster_test
 import (
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -153,6 +156,31 @@ func TestAWipedBrokerCostsOnlyTheWorkInFlight(t *testing.T) {
 	nats.Wipe()
 	close(resume)
 	must(t, errors.Join(running(), queued()))
+}
+
+func TestADownloadCutShortIsTriedAgain(t *testing.T) {
+	t.Parallel()
+	nats, cache, blobs := clustertest.StartServer(t, nil), t.TempDir(), clustertest.Blobs{}
+	proxy, hash := clustertest.StartProxy(t, nats.Addr().String()), blobs.Put(noise(6<<20))
+	proxy.Throttle(4 << 20)
+	clustertest.Serve(t, cluster.Options{URL: proxy.URL()}, cluster.WorkerOptions{
+		CacheDir: cache, Work: work(func(ctx context.Context, env cluster.Env, _ cluster.Task) ([]byte, error) {
+			_, err := env.Read(context.WithoutCancel(ctx), hash) // only the download's own timeout can end it
+			return nil, err
+		}),
+	})
+	s := clustertest.Open(t, clustertest.Connect(t, cluster.Options{URL: nats.ClientURL()}), cluster.RunOptions{Blobs: blobs})
+	wait := background(func() error { return expect(t.Context(), s, task("test", nil), nil) })
+	clustertest.Await(t, "the download", func() bool {
+		partial, _ := filepath.Glob(filepath.Join(cache, "*", "partial-*"))
+		return slices.ContainsFunc(partial, func(path string) bool {
+			info, err := os.Stat(path)
+			return err == nil && info.Size() > 0
+		})
+	})
+	proxy.Cut()
+	nats.Wipe()
+	must(t, wait())
 }
 
 func TestARunOutlivesTheNodeThatHoldsItsQueue(t *testing.T) {
