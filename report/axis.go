@@ -81,7 +81,7 @@ func roundValues(low, high float64) (values []float64) {
 	switch ratio := rough / step; {
 	case ratio > 6:
 		step *= 10
-	case ratio > 2.4:
+	case ratio >= 2.5:
 		step *= 5
 	case ratio > 1.2:
 		step *= 2

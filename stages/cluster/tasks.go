@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -40,20 +41,38 @@ func (s *Session) Do(ctx context.Context, task Task) (Result, error) {
 		return Result{}, fmt.Errorf("%q is not a valid stage name", task.Stage)
 	}
 	var attempts Attempts
+	var failedOn []string
 	for {
 		c, err := s.awaitClaim(ctx, task)
 		if err != nil {
 			return Result{}, err
 		}
+		if s.betterElsewhere(task.Stage, c.worker, failedOn) {
+			time.AfterFunc(beat, func() { close(c.done) }) // or that thread would claim it again at once
+			continue
+		}
 		result, err := s.runOn(ctx, c, task)
 		if err == nil || ctx.Err() != nil || s.ctx.Err() != nil {
 			return result, err
+		}
+		if !errors.Is(err, ErrLost) {
+			failedOn = append(failedOn, c.worker)
 		}
 		cause := fmt.Errorf("worker %s: %w", result.Worker, err)
 		if err := s.Retry(task.Stage, task.String(), &attempts, cause); err != nil {
 			return Result{}, err
 		}
 	}
+}
+
+// betterElsewhere reports whether a task has failed on a worker while another has yet to try it.
+// A broken worker is always free, and would otherwise use up every attempt.
+func (s *Session) betterElsewhere(stage, worker string, failedOn []string) bool {
+	if !slices.Contains(failedOn, worker) {
+		return false
+	}
+	untried, _ := s.roster.list(func(w WorkerStatus) bool { return w.takes(stage) && !slices.Contains(failedOn, w.ID) })
+	return len(untried) > 0
 }
 
 // String names the task in a message.

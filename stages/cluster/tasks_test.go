@@ -96,6 +96,23 @@ func TestFailingTasks(t *testing.T) {
 	}
 }
 
+func TestOneBrokenWorkerDoesNotFailTheRun(t *testing.T) {
+	t.Parallel()
+	var broken atomic.Value
+	s := localRun(t, cluster.RunOptions{Workers: 2, Work: work(func(_ context.Context, env cluster.Env, _ cluster.Task) ([]byte, error) {
+		if broken.CompareAndSwap(nil, env.Worker); broken.Load() == env.Worker {
+			return nil, errors.New("bad memory")
+		}
+		time.Sleep(100 * time.Millisecond)
+		return nil, nil
+	})})
+	var group errgroup.Group
+	for range 12 {
+		group.Go(func() error { return expect(t.Context(), s, task("test", nil), nil) })
+	}
+	must(t, group.Wait())
+}
+
 func TestALongTaskRunsOnce(t *testing.T) {
 	t.Parallel()
 	var calls atomic.Int32
