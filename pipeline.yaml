@@ -3,14 +3,13 @@
 output: out
 seed: 1
 
-# Recovery: rebuild 128×128 frames from 32 samples a column.
+# Recovery: rebuild 128×128 spectrograms from 32 samples a column.
 ingest:
-  train: {source: builtin:leaves, count: 400}
+  train: {source: builtin:sinusoids, count: 600} # builtin:leaves gives pictures
   test:
     sinusoids: {source: builtin:sinusoids, count: 6}
 measure: {rows: 32, sensing: fixed} # cycled and learned recover more
-train: {steps: 400} # leave this out to train in full
-evaluate: {limit: 6} # items of each set for the slow ℓ1 methods
+train: {steps: 600} # leave this out to train in full
 
 # Feature extraction: find what is unique to each class of signal, and what is shared.
 featurex:
