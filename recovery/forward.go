@@ -13,8 +13,8 @@ type Tape struct {
 	gains           []float32
 	input, output   sequence
 	states          []sequence // by layer
+	sparse          []bool     // by layer: whether its state was mostly zero at the last look
 	segments        []kernel.Segment
-	relay           *relay // nil unless a second core helps
 
 	// Training only.
 	errors           []float64
@@ -28,9 +28,9 @@ func (t *Tape) load(plan *Plan, measured []*matrix.Dense, history bool) {
 	spec := plan.spec
 	t.plan, t.frames, t.columns, t.gains = plan, len(measured), measured[0].Cols, t.gains[:0]
 	t.input.resize(t.frames, t.columns, spec.Rows, true)
-	t.output.resize(t.frames, t.columns, spec.Size, true)
 	if len(t.states) != spec.Layers {
 		t.states, t.dStates = make([]sequence, spec.Layers), make([]sequence, spec.Layers)
+		t.sparse = make([]bool, spec.Layers)
 	}
 	for i := range spec.Passes {
 		for p, layer := spec.pass(i), spec.pass(i).first; layer <= p.last; layer++ {
@@ -47,7 +47,7 @@ func (t *Tape) load(plan *Plan, measured []*matrix.Dense, history bool) {
 	}
 }
 
-// forward fills the states and the output.
+// forward fills the states.
 func (t *Tape) forward() {
 	spec := t.plan.spec
 	for i := range spec.Passes {
@@ -61,25 +61,19 @@ func (t *Tape) forward() {
 			copy(t.states[p.last].vector(frame, start-p.direction), initial)
 		}
 		for column := start; column != end; column += p.direction {
-			if t.relay != nil {
-				t.relay.column(p, column)
-				continue
-			}
 			for layer := p.first; layer <= p.last; layer++ {
-				t.activate(p, layer, column, fromInput, nil)
+				t.activate(p, layer, column)
 			}
 		}
 	}
-	for frame := range t.frames {
-		t.emit(frame)
-	}
 }
 
-func (t *Tape) emit(frame int) {
+// emit computes a frame's output into a slot of t.output.
+func (t *Tape) emit(frame, slot int) {
 	t.segments = append(t.segments[:0], t.states[len(t.states)-1].acrossTime(frame, 0, 1), kernel.Segment{Data: one, Depth: 1})
 	product := kernel.Product{
 		Rows: t.columns, Cols: t.output.width, A: t.segments, B: t.plan.output,
-		C: t.output.from(frame, 0), CRow: t.output.perColumn,
+		C: t.output.from(slot, 0), CRow: t.output.perColumn,
 	}
 	if t.plan.spec.NonNegative {
 		product.Finish, product.Low, product.High = kernel.Shrink, t.plan.minusInfinity, t.plan.zeros
@@ -93,7 +87,9 @@ func (t *Tape) store(frame, column int, dst *matrix.Dense) {
 	if gain := t.gains[frame]; gain != 0 {
 		inverse = 1 / gain
 	}
-	t.output.get(frame, column, dst, inverse, t.plan.spec.Mean)
+	t.output.resize(1, t.columns, t.plan.spec.Size, true) // one slot, which stays in the cache
+	t.emit(frame, 0)
+	t.output.get(0, column, dst, inverse, t.plan.spec.Mean)
 }
 
 // Errors runs the network and returns each frame's mean squared error in the network's units,
@@ -102,9 +98,11 @@ func (t *Tape) Errors(plan *Plan, measured, truth []*matrix.Dense) []float64 {
 	spec := plan.spec
 	t.load(plan, measured, plan.passesT != nil)
 	t.forward()
+	t.output.resize(t.frames, t.columns, spec.Size, true)
 	t.residual.resize(t.frames, t.columns, spec.Size, true)
 	t.errors = t.errors[:0]
 	for frame, gain := range t.gains {
+		t.emit(frame, frame)
 		t.residual.put(frame, truth[frame], -gain, gain*spec.Mean)
 		t.residual.add(frame, 1, &t.output)
 		t.errors = append(t.errors, t.residual.dot(frame, &t.residual)/float64(spec.Size*t.columns))

@@ -2,71 +2,61 @@ package recovery
 
 import "github.com/chirpline/chirpline/internal/kernel"
 
-// A layer's sum has up to three terms, always added in this order.
-const (
-	fromInput = iota
-	fromPrevious
-	fromBelow
-	termCount
-)
+// lookEvery is the number of columns between looks at how sparse a layer's state is.
+const lookEvery = 8
 
-// activate computes one layer at one column, with the threshold fused into the product.
-// The terms before first are already summed in partial.
-func (t *Tape) activate(p pass, layer, column, first int, partial []float32) {
+// activate computes one layer at one column, with the threshold fused into the product. Its terms
+// are always added in one order, and neighbours that suit the same kernel go in one call.
+func (t *Tape) activate(p pass, layer, column int) {
 	l, state := t.plan.layer(column%t.plan.spec.Cycle, layer), &t.states[layer]
-	t.sum(p, layer, column, first, min(fromBelow+layer, termCount), &kernel.Product{
-		C: state.from(0, column), CRow: state.perFrame, Init: partial,
-		Finish: kernel.Shrink, Low: l.low, High: l.high,
-	})
-}
-
-// sum runs a product of terms [first, end) of a layer, given where the result goes. Neighbouring
-// terms that suit the same kernel go in one call.
-func (t *Tape) sum(p pass, layer, column, first, end int, to *kernel.Product) {
-	spec, l := &t.plan.spec, t.plan.layer(column%t.plan.spec.Cycle, layer)
-	terms := [termCount]kernel.Segment{t.input.acrossFrames(column), t.states[p.last].acrossFrames(column - p.direction)}
-	if end > fromBelow {
-		terms[fromBelow] = t.states[layer-1].acrossFrames(column)
+	terms := append(t.segments[:0], t.input.acrossFrames(column), t.states[p.last].acrossFrames(column-p.direction))
+	sparse, recovering := [3]bool{1: t.sparse[p.last]}, l.byRows.Data != nil
+	if layer > 0 {
+		terms, sparse[2] = append(terms, t.states[layer-1].acrossFrames(column)), t.sparse[layer-1]
 	}
-	var sparse [termCount]bool
-	for i := first; i < end && l.byRows.Data != nil; i++ {
-		// A lone frame waits on memory either way, so it loses nothing by looking for zeros.
-		sparse[i] = t.frames == 1 || i != fromInput && mostlyZero(&terms[i], t.frames)
+	t.segments = terms
+	product := kernel.Product{
+		Rows: t.frames, Cols: state.width, C: state.from(0, column), CRow: state.perFrame,
+		InitRow: state.perFrame, Low: l.low, High: l.high,
 	}
-	product := *to
-	product.Rows, product.Cols = t.frames, spec.Size
-	for first < end {
-		next := first + 1
-		for next < end && sparse[next] == sparse[first] {
-			next++
+	for first, next, depth := 0, 0, 0; first < len(terms); first = next {
+		product.B, product.SkipZeros = l.stacked.From(depth, 0), sparse[first]
+		// A lone frame waits on the cache, which delivers whole rows fastest.
+		if sparse[first] || recovering && t.frames == 1 {
+			product.B = l.byRows.From(depth, 0)
 		}
-		b, depth := l.stacked, [termCount]int{0, spec.Rows, spec.Rows + spec.Size}[first]
-		if sparse[first] {
-			b = l.byRows
+		for ; next < len(terms) && sparse[next] == sparse[first]; next++ {
+			depth += terms[next].Depth
 		}
-		product.A, product.B, product.SkipZeros, product.Finish = terms[first:next], b.From(depth, 0), sparse[first], kernel.Store
-		if next == end {
-			product.Finish = to.Finish
+		if product.A = terms[first:next]; next == len(terms) {
+			product.Finish = kernel.Shrink
 		}
 		product.Run()
-		product.Init, product.InitRow, first = product.C, product.CRow, next
+		product.Init = product.C
+	}
+	if recovering && column%lookEvery == 0 {
+		t.sparse[layer] = worthSkipping(state.acrossFrames(column), t.frames)
 	}
 }
 
-// mostlyZero judges from a sample whether skipping zeros would be faster. Either choice gives the same values.
-func mostlyZero(s *kernel.Segment, rows int) bool {
+// worthSkipping judges from a sample whether skipping zeros would be faster. Either choice gives
+// the same values. Skipping reads the weights again for each row, so it suits few rows best.
+func worthSkipping(s kernel.Segment, rows int) bool {
 	const spacing, shortest = 5, 64
 	if s.Depth < shortest {
 		return false
 	}
-	nonzero := 0
-	for row, k := 0, 0; k < s.Depth; k += spacing {
+	allowed := s.Depth / spacing / 3
+	if rows == 1 {
+		allowed *= 2
+	}
+	for row, k := 0, 0; k < s.Depth && allowed >= 0; k += spacing {
 		if s.Data[row*s.Row+k] != 0 {
-			nonzero++
+			allowed--
 		}
 		if row++; row == rows {
 			row = 0
 		}
 	}
-	return 3*nonzero*spacing < s.Depth
+	return allowed >= 0
 }

@@ -20,11 +20,11 @@ type Model struct {
 
 // Network returns the trained SISTA-RNN. With threads at zero it uses every core.
 func (m *Model) Network(threads int) Solver {
-	return newBlockSolver(m.Weights, m.Sensing, threads, (*Tape).infer)
+	return newBlockSolver(m.Weights, m.Sensing, threads, (*Tape).forward)
 }
 
 // Linear returns the linear estimator: column by column for one sensing matrix, and a smoother for a cycle.
-func (m *Model) Linear() Solver { return newBlockSolver(m.Baseline, m.Sensing, 1, (*Tape).infer) }
+func (m *Model) Linear() Solver { return newBlockSolver(m.Baseline, m.Sensing, 1, (*Tape).forward) }
 
 // Tensors returns the model's arrays, which with Spec are enough for Assemble.
 func (m *Model) Tensors() []Tensor {

@@ -61,7 +61,7 @@ func newSISTA(spec Spec, sensing preprocess.Sensing, alpha, lambda1, lambda2 flo
 	}
 	fill(w.b, lambda1/alpha)
 	copy(w.U, d.T().Data)
-	return newBlockSolver(w, sensing, threads, func(t *Tape, _ bool) { t.iterate(lambda2/alpha, iterations) })
+	return newBlockSolver(w, sensing, threads, func(t *Tape) { t.iterate(lambda2/alpha, iterations) })
 }
 
 // iterate is Algorithm 1, where pull is λ₂/α.
@@ -85,8 +85,5 @@ func (t *Tape) iterate(pull float32, iterations int) {
 		for frame := range t.frames {
 			copy(solutions.vector(frame, column), h.Row(frame))
 		}
-	}
-	for frame := range t.frames {
-		t.emit(frame)
 	}
 }

@@ -23,17 +23,18 @@ type blockSolver struct {
 	spec    Spec
 	threads int
 	plan    func() *Plan
-	solve   func(t *Tape, spareCore bool)
+	solve   func(*Tape)
 	tapes   sync.Pool
 }
 
-// block is a run of one input's columns, of which those from skip onward fill out.
+// block is a run of one input's columns, from start. It gives columns [first, end) of the output.
 type block struct {
-	measured, out *matrix.Dense
-	skip          int
+	measured          *matrix.Dense
+	out               func() *matrix.Dense
+	start, first, end int
 }
 
-func newBlockSolver(w *Weights, sensing preprocess.Sensing, threads int, solve func(*Tape, bool)) Solver {
+func newBlockSolver(w *Weights, sensing preprocess.Sensing, threads int, solve func(*Tape)) Solver {
 	s := &blockSolver{spec: w.Spec, threads: parallel.Threads(threads), solve: solve}
 	s.tapes.New = func() any { return new(Tape) }
 	s.plan = sync.OnceValue(func() *Plan {
@@ -46,13 +47,14 @@ func newBlockSolver(w *Weights, sensing preprocess.Sensing, threads int, solve f
 
 func (s *blockSolver) Recover(ctx context.Context, measured []*matrix.Dense) ([]*matrix.Dense, error) {
 	var blocks []block
-	frames := make([]*matrix.Dense, len(measured))
+	outputs := make([]func() *matrix.Dense, len(measured))
 	for i, m := range measured {
 		if m.Rows != s.spec.Rows {
 			return nil, fmt.Errorf("measurements have %d rows, but the model takes %d", m.Rows, s.spec.Rows)
 		}
-		frames[i] = matrix.New(s.spec.Size, m.Cols)
-		blocks = s.cut(blocks, m, frames[i])
+		// The thread that fills a frame makes it, so that clearing the memory is shared out too.
+		outputs[i] = sync.OnceValue(func() *matrix.Dense { return matrix.New(s.spec.Size, m.Cols) })
+		blocks = s.cut(blocks, m, outputs[i])
 	}
 	groups, plan := s.group(blocks), s.plan()
 	err := parallel.For(ctx, s.threads, len(groups), func(_, i int) error {
@@ -63,21 +65,25 @@ func (s *blockSolver) Recover(ctx context.Context, measured []*matrix.Dense) ([]
 		tape, _ := s.tapes.Get().(*Tape)
 		defer s.tapes.Put(tape)
 		tape.load(plan, inputs, false)
-		s.solve(tape, len(blocks) == 1 && s.threads > 1)
+		s.solve(tape)
 		for j, b := range groups[i] {
-			tape.store(j, b.skip, b.out)
+			tape.store(j, b.first-b.start, columnRange(b.out(), b.first, b.end))
 		}
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
+	frames := make([]*matrix.Dense, len(measured))
+	for i, output := range outputs {
+		frames[i] = output()
+	}
 	return frames, nil
 }
 
 // cut appends the blocks of one input. They overlap, because a block's edges lack context, and
 // they start at multiples of the cycle.
-func (s *blockSolver) cut(blocks []block, measured, out *matrix.Dense) []block {
+func (s *blockSolver) cut(blocks []block, measured *matrix.Dense, out func() *matrix.Dense) []block {
 	const shortest, overlap = 128, 16
 	total, cycle := measured.Cols, s.spec.Cycle
 	margin := roundUp(overlap, cycle)
@@ -89,11 +95,7 @@ func (s *blockSolver) cut(blocks []block, measured, out *matrix.Dense) []block {
 		if end < total {
 			keep -= margin
 		}
-		blocks = append(blocks, block{
-			measured: measured.Slice(0, measured.Rows, start, end),
-			out:      out.Slice(0, out.Rows, done, keep),
-			skip:     done - start,
-		})
+		blocks = append(blocks, block{measured: columnRange(measured, start, end), out: out, start: start, first: done, end: keep})
 		done = keep
 	}
 	return blocks
@@ -101,13 +103,14 @@ func (s *blockSolver) cut(blocks []block, measured, out *matrix.Dense) []block {
 
 // group gathers neighbouring blocks of equal length, so that every thread gets the same share.
 func (s *blockSolver) group(blocks []block) [][]block {
+	const largestGroup = 5 * kernel.TileRows
 	var groups [][]block
 	for len(blocks) > 0 {
 		run := 1
 		for run < len(blocks) && blocks[run].measured.Cols == blocks[0].measured.Cols {
 			run++
 		}
-		count := min(run, roundUp((run+kernel.TileRows-1)/kernel.TileRows, s.threads))
+		count := min(run, roundUp((run+largestGroup-1)/largestGroup, s.threads))
 		for i := range count {
 			groups = append(groups, blocks[i*run/count:(i+1)*run/count])
 		}

@@ -5,171 +5,171 @@
 package kernel
 
 //go:noescape
-func sparse8(p *Product, row, panel, count int)
+func sparse8(p *Product, row, end, panel, count int)
 
 //go:noescape
-func sparse4(p *Product, row, panel, count int)
+func sparse4(p *Product, row, end, panel, count int)
 
 //go:noescape
-func sparse2(p *Product, row, panel, count int)
+func sparse2(p *Product, row, end, panel, count int)
 
 //go:noescape
-func sparse1(p *Product, row, panel, count int)
+func sparse1(p *Product, row, end, panel, count int)
 
 //go:noescape
-func tile6x2(p *Product, row, panel, count int)
+func tile6x2(p *Product, row, end, panel, count int)
 
 //go:noescape
-func tile6x1(p *Product, row, panel, count int)
+func tile6x1(p *Product, row, end, panel, count int)
 
 //go:noescape
-func edge6(p *Product, row, panel, count int)
+func edge6(p *Product, row, end, panel, count int)
 
 //go:noescape
-func tile5x2(p *Product, row, panel, count int)
+func tile5x2(p *Product, row, end, panel, count int)
 
 //go:noescape
-func tile5x1(p *Product, row, panel, count int)
+func tile5x1(p *Product, row, end, panel, count int)
 
 //go:noescape
-func edge5(p *Product, row, panel, count int)
+func edge5(p *Product, row, end, panel, count int)
 
 //go:noescape
-func tile4x3(p *Product, row, panel, count int)
+func tile4x3(p *Product, row, end, panel, count int)
 
 //go:noescape
-func tile4x2(p *Product, row, panel, count int)
+func tile4x2(p *Product, row, end, panel, count int)
 
 //go:noescape
-func tile4x1(p *Product, row, panel, count int)
+func tile4x1(p *Product, row, end, panel, count int)
 
 //go:noescape
-func edge4(p *Product, row, panel, count int)
+func edge4(p *Product, row, end, panel, count int)
 
 //go:noescape
-func tile3x4(p *Product, row, panel, count int)
+func tile3x4(p *Product, row, end, panel, count int)
 
 //go:noescape
-func tile3x2(p *Product, row, panel, count int)
+func tile3x2(p *Product, row, end, panel, count int)
 
 //go:noescape
-func tile3x1(p *Product, row, panel, count int)
+func tile3x1(p *Product, row, end, panel, count int)
 
 //go:noescape
-func edge3(p *Product, row, panel, count int)
+func edge3(p *Product, row, end, panel, count int)
 
 //go:noescape
-func tile2x4(p *Product, row, panel, count int)
+func tile2x4(p *Product, row, end, panel, count int)
 
 //go:noescape
-func tile2x2(p *Product, row, panel, count int)
+func tile2x2(p *Product, row, end, panel, count int)
 
 //go:noescape
-func tile2x1(p *Product, row, panel, count int)
+func tile2x1(p *Product, row, end, panel, count int)
 
 //go:noescape
-func edge2(p *Product, row, panel, count int)
+func edge2(p *Product, row, end, panel, count int)
 
 //go:noescape
-func tile1x8(p *Product, row, panel, count int)
+func tile1x8(p *Product, row, end, panel, count int)
 
 //go:noescape
-func tile1x4(p *Product, row, panel, count int)
+func tile1x4(p *Product, row, end, panel, count int)
 
 //go:noescape
-func tile1x2(p *Product, row, panel, count int)
+func tile1x2(p *Product, row, end, panel, count int)
 
 //go:noescape
-func tile1x1(p *Product, row, panel, count int)
+func tile1x1(p *Product, row, end, panel, count int)
 
 //go:noescape
-func edge1(p *Product, row, panel, count int)
+func edge1(p *Product, row, end, panel, count int)
 
 // runTiles runs the widest kernel that fits the panels left, and returns how many it covered.
-func runTiles(p *Product, height, row, panel, panels int) int {
+func runTiles(p *Product, height, row, end, panel, panels int) int {
 	switch {
 	case p.SkipZeros && panels >= 8:
-		sparse8(p, row, panel, panels/8)
+		sparse8(p, row, end, panel, panels/8)
 		return panels / 8 * 8
 	case p.SkipZeros && panels >= 4:
-		sparse4(p, row, panel, panels/4)
+		sparse4(p, row, end, panel, panels/4)
 		return panels / 4 * 4
 	case p.SkipZeros && panels >= 2:
-		sparse2(p, row, panel, panels/2)
+		sparse2(p, row, end, panel, panels/2)
 		return panels / 2 * 2
 	case p.SkipZeros && panels >= 1:
-		sparse1(p, row, panel, panels/1)
+		sparse1(p, row, end, panel, panels/1)
 		return panels / 1 * 1
 	case height == 6 && panels >= 2:
-		tile6x2(p, row, panel, panels/2)
+		tile6x2(p, row, end, panel, panels/2)
 		return panels / 2 * 2
 	case height == 6 && panels >= 1:
-		tile6x1(p, row, panel, panels/1)
+		tile6x1(p, row, end, panel, panels/1)
 		return panels / 1 * 1
 	case height == 5 && panels >= 2:
-		tile5x2(p, row, panel, panels/2)
+		tile5x2(p, row, end, panel, panels/2)
 		return panels / 2 * 2
 	case height == 5 && panels >= 1:
-		tile5x1(p, row, panel, panels/1)
+		tile5x1(p, row, end, panel, panels/1)
 		return panels / 1 * 1
 	case height == 4 && panels >= 3 && panels != 4:
 		count := (panels - 2*(panels%3%2)) / 3
-		tile4x3(p, row, panel, count)
+		tile4x3(p, row, end, panel, count)
 		return count * 3
 	case height == 4 && panels >= 2:
-		tile4x2(p, row, panel, panels/2)
+		tile4x2(p, row, end, panel, panels/2)
 		return panels / 2 * 2
 	case height == 4 && panels >= 1:
-		tile4x1(p, row, panel, panels/1)
+		tile4x1(p, row, end, panel, panels/1)
 		return panels / 1 * 1
 	case height == 3 && panels >= 4:
-		tile3x4(p, row, panel, panels/4)
+		tile3x4(p, row, end, panel, panels/4)
 		return panels / 4 * 4
 	case height == 3 && panels >= 2:
-		tile3x2(p, row, panel, panels/2)
+		tile3x2(p, row, end, panel, panels/2)
 		return panels / 2 * 2
 	case height == 3 && panels >= 1:
-		tile3x1(p, row, panel, panels/1)
+		tile3x1(p, row, end, panel, panels/1)
 		return panels / 1 * 1
 	case height == 2 && panels >= 4:
-		tile2x4(p, row, panel, panels/4)
+		tile2x4(p, row, end, panel, panels/4)
 		return panels / 4 * 4
 	case height == 2 && panels >= 2:
-		tile2x2(p, row, panel, panels/2)
+		tile2x2(p, row, end, panel, panels/2)
 		return panels / 2 * 2
 	case height == 2 && panels >= 1:
-		tile2x1(p, row, panel, panels/1)
+		tile2x1(p, row, end, panel, panels/1)
 		return panels / 1 * 1
 	case height == 1 && panels >= 8:
-		tile1x8(p, row, panel, panels/8)
+		tile1x8(p, row, end, panel, panels/8)
 		return panels / 8 * 8
 	case height == 1 && panels >= 4:
-		tile1x4(p, row, panel, panels/4)
+		tile1x4(p, row, end, panel, panels/4)
 		return panels / 4 * 4
 	case height == 1 && panels >= 2:
-		tile1x2(p, row, panel, panels/2)
+		tile1x2(p, row, end, panel, panels/2)
 		return panels / 2 * 2
 	case height == 1 && panels >= 1:
-		tile1x1(p, row, panel, panels/1)
+		tile1x1(p, row, end, panel, panels/1)
 		return panels / 1 * 1
 	}
 	panic("kernel: no tile")
 }
 
-func runEdge(p *Product, height, row, panel int) {
+func runEdge(p *Product, height, row, end, panel int) {
 	switch height {
 	case 6:
-		edge6(p, row, panel, 1)
+		edge6(p, row, end, panel, 1)
 	case 5:
-		edge5(p, row, panel, 1)
+		edge5(p, row, end, panel, 1)
 	case 4:
-		edge4(p, row, panel, 1)
+		edge4(p, row, end, panel, 1)
 	case 3:
-		edge3(p, row, panel, 1)
+		edge3(p, row, end, panel, 1)
 	case 2:
-		edge2(p, row, panel, 1)
+		edge2(p, row, end, panel, 1)
 	case 1:
-		edge1(p, row, panel, 1)
+		edge1(p, row, end, panel, 1)
 	}
 }
 

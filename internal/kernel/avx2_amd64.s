@@ -22,20 +22,22 @@ DATA edgeMasks<>+56(SB)/4, $+0
 DATA edgeMasks<>+60(SB)/4, $+0
 GLOBL edgeMasks<>(SB), RODATA|NOPTR, $64
 
-// func sparse8(p *byte, row int, panel int, count int)
+// func sparse8(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, BMI, FMA3
-TEXT ·sparse8(SB), NOSPLIT, $32-32
+TEXT ·sparse8(SB), NOSPLIT, $32-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
 	MOVQ     p+0(FP), AX
-	MOVQ     panel+16(FP), CX
-	MOVQ     row+8(FP), DX
-	MOVQ     DX, 8(SP)
-	MOVQ     count+24(FP), DX
-	MOVQ     DX, 16(SP)
+	MOVQ     row+8(FP), CX
+	MOVQ     CX, 8(SP)
+
+strip:
+	MOVQ panel+24(FP), CX
+	MOVQ count+32(FP), DX
+	MOVQ DX, 16(SP)
 
 tile:
 	VXORPS  Y0, Y0, Y0
@@ -399,24 +401,30 @@ store:
 	ADDQ     $0x08, CX
 	DECQ     16(SP)
 	JNZ      tile
+	ADDQ     $0x01, 8(SP)
+	MOVQ     end+16(FP), CX
+	CMPQ     8(SP), CX
+	JL       strip
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func sparse4(p *byte, row int, panel int, count int)
+// func sparse4(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, BMI, FMA3
-TEXT ·sparse4(SB), NOSPLIT, $32-32
+TEXT ·sparse4(SB), NOSPLIT, $32-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
 	MOVQ     p+0(FP), AX
-	MOVQ     panel+16(FP), CX
-	MOVQ     row+8(FP), DX
-	MOVQ     DX, 8(SP)
-	MOVQ     count+24(FP), DX
-	MOVQ     DX, 16(SP)
+	MOVQ     row+8(FP), CX
+	MOVQ     CX, 8(SP)
+
+strip:
+	MOVQ panel+24(FP), CX
+	MOVQ count+32(FP), DX
+	MOVQ DX, 16(SP)
 
 tile:
 	VXORPS  Y0, Y0, Y0
@@ -679,24 +687,30 @@ store:
 	ADDQ     $0x04, CX
 	DECQ     16(SP)
 	JNZ      tile
+	ADDQ     $0x01, 8(SP)
+	MOVQ     end+16(FP), CX
+	CMPQ     8(SP), CX
+	JL       strip
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func sparse2(p *byte, row int, panel int, count int)
+// func sparse2(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, BMI, FMA3
-TEXT ·sparse2(SB), NOSPLIT, $32-32
+TEXT ·sparse2(SB), NOSPLIT, $32-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
 	MOVQ     p+0(FP), AX
-	MOVQ     panel+16(FP), CX
-	MOVQ     row+8(FP), DX
-	MOVQ     DX, 8(SP)
-	MOVQ     count+24(FP), DX
-	MOVQ     DX, 16(SP)
+	MOVQ     row+8(FP), CX
+	MOVQ     CX, 8(SP)
+
+strip:
+	MOVQ panel+24(FP), CX
+	MOVQ count+32(FP), DX
+	MOVQ DX, 16(SP)
 
 tile:
 	VXORPS  Y0, Y0, Y0
@@ -904,24 +918,30 @@ store:
 	ADDQ     $0x02, CX
 	DECQ     16(SP)
 	JNZ      tile
+	ADDQ     $0x01, 8(SP)
+	MOVQ     end+16(FP), CX
+	CMPQ     8(SP), CX
+	JL       strip
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func sparse1(p *byte, row int, panel int, count int)
+// func sparse1(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, BMI, FMA3
-TEXT ·sparse1(SB), NOSPLIT, $32-32
+TEXT ·sparse1(SB), NOSPLIT, $32-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
 	MOVQ     p+0(FP), AX
-	MOVQ     panel+16(FP), CX
-	MOVQ     row+8(FP), DX
-	MOVQ     DX, 8(SP)
-	MOVQ     count+24(FP), DX
-	MOVQ     DX, 16(SP)
+	MOVQ     row+8(FP), CX
+	MOVQ     CX, 8(SP)
+
+strip:
+	MOVQ panel+24(FP), CX
+	MOVQ count+32(FP), DX
+	MOVQ DX, 16(SP)
 
 tile:
 	VXORPS  Y0, Y0, Y0
@@ -1111,24 +1131,30 @@ store:
 	ADDQ     $0x01, CX
 	DECQ     16(SP)
 	JNZ      tile
+	ADDQ     $0x01, 8(SP)
+	MOVQ     end+16(FP), CX
+	CMPQ     8(SP), CX
+	JL       strip
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func tile6x2(p *byte, row int, panel int, count int)
+// func tile6x2(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tile6x2(SB), NOSPLIT, $32-32
+TEXT ·tile6x2(SB), NOSPLIT, $32-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
 	MOVQ     p+0(FP), AX
-	MOVQ     panel+16(FP), CX
-	MOVQ     row+8(FP), DX
-	MOVQ     DX, 8(SP)
-	MOVQ     count+24(FP), DX
-	MOVQ     DX, 16(SP)
+	MOVQ     row+8(FP), CX
+	MOVQ     CX, 8(SP)
+
+strip:
+	MOVQ panel+24(FP), CX
+	MOVQ count+32(FP), DX
+	MOVQ DX, 16(SP)
 
 tile:
 	VXORPS  Y0, Y0, Y0
@@ -1534,24 +1560,30 @@ store:
 	ADDQ     $0x02, CX
 	DECQ     16(SP)
 	JNZ      tile
+	ADDQ     $0x06, 8(SP)
+	MOVQ     end+16(FP), CX
+	CMPQ     8(SP), CX
+	JL       strip
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func tile6x1(p *byte, row int, panel int, count int)
+// func tile6x1(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tile6x1(SB), NOSPLIT, $32-32
+TEXT ·tile6x1(SB), NOSPLIT, $32-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
 	MOVQ     p+0(FP), AX
-	MOVQ     panel+16(FP), CX
-	MOVQ     row+8(FP), DX
-	MOVQ     DX, 8(SP)
-	MOVQ     count+24(FP), DX
-	MOVQ     DX, 16(SP)
+	MOVQ     row+8(FP), CX
+	MOVQ     CX, 8(SP)
+
+strip:
+	MOVQ panel+24(FP), CX
+	MOVQ count+32(FP), DX
+	MOVQ DX, 16(SP)
 
 tile:
 	VXORPS  Y0, Y0, Y0
@@ -1830,29 +1862,35 @@ store:
 	ADDQ     $0x01, CX
 	DECQ     16(SP)
 	JNZ      tile
+	ADDQ     $0x06, 8(SP)
+	MOVQ     end+16(FP), CX
+	CMPQ     8(SP), CX
+	JL       strip
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func edge6(p *byte, row int, panel int, count int)
+// func edge6(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·edge6(SB), NOSPLIT, $32-32
+TEXT ·edge6(SB), NOSPLIT, $32-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
 	MOVQ     p+0(FP), AX
-	MOVQ     panel+16(FP), CX
-	MOVQ     row+8(FP), DX
-	MOVQ     DX, 8(SP)
-	MOVQ     count+24(FP), DX
-	MOVQ     DX, 16(SP)
-	MOVQ     8(AX), DX
-	ANDQ     $0x07, DX
-	NEGQ     DX
-	LEAQ     edgeMasks<>+0(SB), BX
-	VMOVUPS  32(BX)(DX*4), Y15
+	MOVQ     row+8(FP), CX
+	MOVQ     CX, 8(SP)
+	MOVQ     8(AX), CX
+	ANDQ     $0x07, CX
+	NEGQ     CX
+	LEAQ     edgeMasks<>+0(SB), DX
+	VMOVUPS  32(DX)(CX*4), Y15
+
+strip:
+	MOVQ panel+24(FP), CX
+	MOVQ count+32(FP), DX
+	MOVQ DX, 16(SP)
 
 tile:
 	VXORPS     Y0, Y0, Y0
@@ -2131,24 +2169,30 @@ store:
 	ADDQ       $0x01, CX
 	DECQ       16(SP)
 	JNZ        tile
+	ADDQ       $0x06, 8(SP)
+	MOVQ       end+16(FP), CX
+	CMPQ       8(SP), CX
+	JL         strip
 	VLDMXCSR   (SP)
 	VZEROUPPER
 	RET
 
-// func tile5x2(p *byte, row int, panel int, count int)
+// func tile5x2(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tile5x2(SB), NOSPLIT, $32-32
+TEXT ·tile5x2(SB), NOSPLIT, $32-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
 	MOVQ     p+0(FP), AX
-	MOVQ     panel+16(FP), CX
-	MOVQ     row+8(FP), DX
-	MOVQ     DX, 8(SP)
-	MOVQ     count+24(FP), DX
-	MOVQ     DX, 16(SP)
+	MOVQ     row+8(FP), CX
+	MOVQ     CX, 8(SP)
+
+strip:
+	MOVQ panel+24(FP), CX
+	MOVQ count+32(FP), DX
+	MOVQ DX, 16(SP)
 
 tile:
 	VXORPS  Y0, Y0, Y0
@@ -2506,24 +2550,30 @@ store:
 	ADDQ     $0x02, CX
 	DECQ     16(SP)
 	JNZ      tile
+	ADDQ     $0x05, 8(SP)
+	MOVQ     end+16(FP), CX
+	CMPQ     8(SP), CX
+	JL       strip
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func tile5x1(p *byte, row int, panel int, count int)
+// func tile5x1(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tile5x1(SB), NOSPLIT, $32-32
+TEXT ·tile5x1(SB), NOSPLIT, $32-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
 	MOVQ     p+0(FP), AX
-	MOVQ     panel+16(FP), CX
-	MOVQ     row+8(FP), DX
-	MOVQ     DX, 8(SP)
-	MOVQ     count+24(FP), DX
-	MOVQ     DX, 16(SP)
+	MOVQ     row+8(FP), CX
+	MOVQ     CX, 8(SP)
+
+strip:
+	MOVQ panel+24(FP), CX
+	MOVQ count+32(FP), DX
+	MOVQ DX, 16(SP)
 
 tile:
 	VXORPS  Y0, Y0, Y0
@@ -2774,29 +2824,35 @@ store:
 	ADDQ     $0x01, CX
 	DECQ     16(SP)
 	JNZ      tile
+	ADDQ     $0x05, 8(SP)
+	MOVQ     end+16(FP), CX
+	CMPQ     8(SP), CX
+	JL       strip
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func edge5(p *byte, row int, panel int, count int)
+// func edge5(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·edge5(SB), NOSPLIT, $32-32
+TEXT ·edge5(SB), NOSPLIT, $32-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
 	MOVQ     p+0(FP), AX
-	MOVQ     panel+16(FP), CX
-	MOVQ     row+8(FP), DX
-	MOVQ     DX, 8(SP)
-	MOVQ     count+24(FP), DX
-	MOVQ     DX, 16(SP)
-	MOVQ     8(AX), DX
-	ANDQ     $0x07, DX
-	NEGQ     DX
-	LEAQ     edgeMasks<>+0(SB), BX
-	VMOVUPS  32(BX)(DX*4), Y15
+	MOVQ     row+8(FP), CX
+	MOVQ     CX, 8(SP)
+	MOVQ     8(AX), CX
+	ANDQ     $0x07, CX
+	NEGQ     CX
+	LEAQ     edgeMasks<>+0(SB), DX
+	VMOVUPS  32(DX)(CX*4), Y15
+
+strip:
+	MOVQ panel+24(FP), CX
+	MOVQ count+32(FP), DX
+	MOVQ DX, 16(SP)
 
 tile:
 	VXORPS     Y0, Y0, Y0
@@ -3047,24 +3103,30 @@ store:
 	ADDQ       $0x01, CX
 	DECQ       16(SP)
 	JNZ        tile
+	ADDQ       $0x05, 8(SP)
+	MOVQ       end+16(FP), CX
+	CMPQ       8(SP), CX
+	JL         strip
 	VLDMXCSR   (SP)
 	VZEROUPPER
 	RET
 
-// func tile4x3(p *byte, row int, panel int, count int)
+// func tile4x3(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tile4x3(SB), NOSPLIT, $32-32
+TEXT ·tile4x3(SB), NOSPLIT, $32-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
 	MOVQ     p+0(FP), AX
-	MOVQ     panel+16(FP), CX
-	MOVQ     row+8(FP), DX
-	MOVQ     DX, 8(SP)
-	MOVQ     count+24(FP), DX
-	MOVQ     DX, 16(SP)
+	MOVQ     row+8(FP), CX
+	MOVQ     CX, 8(SP)
+
+strip:
+	MOVQ panel+24(FP), CX
+	MOVQ count+32(FP), DX
+	MOVQ DX, 16(SP)
 
 tile:
 	VXORPS  Y0, Y0, Y0
@@ -3461,24 +3523,30 @@ store:
 	ADDQ     $0x03, CX
 	DECQ     16(SP)
 	JNZ      tile
+	ADDQ     $0x04, 8(SP)
+	MOVQ     end+16(FP), CX
+	CMPQ     8(SP), CX
+	JL       strip
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func tile4x2(p *byte, row int, panel int, count int)
+// func tile4x2(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tile4x2(SB), NOSPLIT, $32-32
+TEXT ·tile4x2(SB), NOSPLIT, $32-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
 	MOVQ     p+0(FP), AX
-	MOVQ     panel+16(FP), CX
-	MOVQ     row+8(FP), DX
-	MOVQ     DX, 8(SP)
-	MOVQ     count+24(FP), DX
-	MOVQ     DX, 16(SP)
+	MOVQ     row+8(FP), CX
+	MOVQ     CX, 8(SP)
+
+strip:
+	MOVQ panel+24(FP), CX
+	MOVQ count+32(FP), DX
+	MOVQ DX, 16(SP)
 
 tile:
 	VXORPS  Y0, Y0, Y0
@@ -3788,24 +3856,30 @@ store:
 	ADDQ     $0x02, CX
 	DECQ     16(SP)
 	JNZ      tile
+	ADDQ     $0x04, 8(SP)
+	MOVQ     end+16(FP), CX
+	CMPQ     8(SP), CX
+	JL       strip
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func tile4x1(p *byte, row int, panel int, count int)
+// func tile4x1(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tile4x1(SB), NOSPLIT, $32-32
+TEXT ·tile4x1(SB), NOSPLIT, $32-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
 	MOVQ     p+0(FP), AX
-	MOVQ     panel+16(FP), CX
-	MOVQ     row+8(FP), DX
-	MOVQ     DX, 8(SP)
-	MOVQ     count+24(FP), DX
-	MOVQ     DX, 16(SP)
+	MOVQ     row+8(FP), CX
+	MOVQ     CX, 8(SP)
+
+strip:
+	MOVQ panel+24(FP), CX
+	MOVQ count+32(FP), DX
+	MOVQ DX, 16(SP)
 
 tile:
 	VXORPS  Y0, Y0, Y0
@@ -4028,29 +4102,35 @@ store:
 	ADDQ     $0x01, CX
 	DECQ     16(SP)
 	JNZ      tile
+	ADDQ     $0x04, 8(SP)
+	MOVQ     end+16(FP), CX
+	CMPQ     8(SP), CX
+	JL       strip
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func edge4(p *byte, row int, panel int, count int)
+// func edge4(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·edge4(SB), NOSPLIT, $32-32
+TEXT ·edge4(SB), NOSPLIT, $32-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
 	MOVQ     p+0(FP), AX
-	MOVQ     panel+16(FP), CX
-	MOVQ     row+8(FP), DX
-	MOVQ     DX, 8(SP)
-	MOVQ     count+24(FP), DX
-	MOVQ     DX, 16(SP)
-	MOVQ     8(AX), DX
-	ANDQ     $0x07, DX
-	NEGQ     DX
-	LEAQ     edgeMasks<>+0(SB), BX
-	VMOVUPS  32(BX)(DX*4), Y15
+	MOVQ     row+8(FP), CX
+	MOVQ     CX, 8(SP)
+	MOVQ     8(AX), CX
+	ANDQ     $0x07, CX
+	NEGQ     CX
+	LEAQ     edgeMasks<>+0(SB), DX
+	VMOVUPS  32(DX)(CX*4), Y15
+
+strip:
+	MOVQ panel+24(FP), CX
+	MOVQ count+32(FP), DX
+	MOVQ DX, 16(SP)
 
 tile:
 	VXORPS     Y0, Y0, Y0
@@ -4273,24 +4353,30 @@ store:
 	ADDQ       $0x01, CX
 	DECQ       16(SP)
 	JNZ        tile
+	ADDQ       $0x04, 8(SP)
+	MOVQ       end+16(FP), CX
+	CMPQ       8(SP), CX
+	JL         strip
 	VLDMXCSR   (SP)
 	VZEROUPPER
 	RET
 
-// func tile3x4(p *byte, row int, panel int, count int)
+// func tile3x4(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tile3x4(SB), NOSPLIT, $32-32
+TEXT ·tile3x4(SB), NOSPLIT, $32-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
 	MOVQ     p+0(FP), AX
-	MOVQ     panel+16(FP), CX
-	MOVQ     row+8(FP), DX
-	MOVQ     DX, 8(SP)
-	MOVQ     count+24(FP), DX
-	MOVQ     DX, 16(SP)
+	MOVQ     row+8(FP), CX
+	MOVQ     CX, 8(SP)
+
+strip:
+	MOVQ panel+24(FP), CX
+	MOVQ count+32(FP), DX
+	MOVQ DX, 16(SP)
 
 tile:
 	VXORPS  Y0, Y0, Y0
@@ -4686,24 +4772,30 @@ store:
 	ADDQ     $0x04, CX
 	DECQ     16(SP)
 	JNZ      tile
+	ADDQ     $0x03, 8(SP)
+	MOVQ     end+16(FP), CX
+	CMPQ     8(SP), CX
+	JL       strip
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func tile3x2(p *byte, row int, panel int, count int)
+// func tile3x2(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tile3x2(SB), NOSPLIT, $32-32
+TEXT ·tile3x2(SB), NOSPLIT, $32-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
 	MOVQ     p+0(FP), AX
-	MOVQ     panel+16(FP), CX
-	MOVQ     row+8(FP), DX
-	MOVQ     DX, 8(SP)
-	MOVQ     count+24(FP), DX
-	MOVQ     DX, 16(SP)
+	MOVQ     row+8(FP), CX
+	MOVQ     CX, 8(SP)
+
+strip:
+	MOVQ panel+24(FP), CX
+	MOVQ count+32(FP), DX
+	MOVQ DX, 16(SP)
 
 tile:
 	VXORPS  Y0, Y0, Y0
@@ -4958,24 +5050,30 @@ store:
 	ADDQ     $0x02, CX
 	DECQ     16(SP)
 	JNZ      tile
+	ADDQ     $0x03, 8(SP)
+	MOVQ     end+16(FP), CX
+	CMPQ     8(SP), CX
+	JL       strip
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func tile3x1(p *byte, row int, panel int, count int)
+// func tile3x1(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tile3x1(SB), NOSPLIT, $32-32
+TEXT ·tile3x1(SB), NOSPLIT, $32-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
 	MOVQ     p+0(FP), AX
-	MOVQ     panel+16(FP), CX
-	MOVQ     row+8(FP), DX
-	MOVQ     DX, 8(SP)
-	MOVQ     count+24(FP), DX
-	MOVQ     DX, 16(SP)
+	MOVQ     row+8(FP), CX
+	MOVQ     CX, 8(SP)
+
+strip:
+	MOVQ panel+24(FP), CX
+	MOVQ count+32(FP), DX
+	MOVQ DX, 16(SP)
 
 tile:
 	VXORPS  Y0, Y0, Y0
@@ -5163,29 +5261,35 @@ store:
 	ADDQ     $0x01, CX
 	DECQ     16(SP)
 	JNZ      tile
+	ADDQ     $0x03, 8(SP)
+	MOVQ     end+16(FP), CX
+	CMPQ     8(SP), CX
+	JL       strip
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func edge3(p *byte, row int, panel int, count int)
+// func edge3(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·edge3(SB), NOSPLIT, $32-32
+TEXT ·edge3(SB), NOSPLIT, $32-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
 	MOVQ     p+0(FP), AX
-	MOVQ     panel+16(FP), CX
-	MOVQ     row+8(FP), DX
-	MOVQ     DX, 8(SP)
-	MOVQ     count+24(FP), DX
-	MOVQ     DX, 16(SP)
-	MOVQ     8(AX), DX
-	ANDQ     $0x07, DX
-	NEGQ     DX
-	LEAQ     edgeMasks<>+0(SB), BX
-	VMOVUPS  32(BX)(DX*4), Y15
+	MOVQ     row+8(FP), CX
+	MOVQ     CX, 8(SP)
+	MOVQ     8(AX), CX
+	ANDQ     $0x07, CX
+	NEGQ     CX
+	LEAQ     edgeMasks<>+0(SB), DX
+	VMOVUPS  32(DX)(CX*4), Y15
+
+strip:
+	MOVQ panel+24(FP), CX
+	MOVQ count+32(FP), DX
+	MOVQ DX, 16(SP)
 
 tile:
 	VXORPS     Y0, Y0, Y0
@@ -5373,24 +5477,30 @@ store:
 	ADDQ       $0x01, CX
 	DECQ       16(SP)
 	JNZ        tile
+	ADDQ       $0x03, 8(SP)
+	MOVQ       end+16(FP), CX
+	CMPQ       8(SP), CX
+	JL         strip
 	VLDMXCSR   (SP)
 	VZEROUPPER
 	RET
 
-// func tile2x4(p *byte, row int, panel int, count int)
+// func tile2x4(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tile2x4(SB), NOSPLIT, $32-32
+TEXT ·tile2x4(SB), NOSPLIT, $32-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
 	MOVQ     p+0(FP), AX
-	MOVQ     panel+16(FP), CX
-	MOVQ     row+8(FP), DX
-	MOVQ     DX, 8(SP)
-	MOVQ     count+24(FP), DX
-	MOVQ     DX, 16(SP)
+	MOVQ     row+8(FP), CX
+	MOVQ     CX, 8(SP)
+
+strip:
+	MOVQ panel+24(FP), CX
+	MOVQ count+32(FP), DX
+	MOVQ DX, 16(SP)
 
 tile:
 	VXORPS  Y0, Y0, Y0
@@ -5698,24 +5808,30 @@ store:
 	ADDQ     $0x04, CX
 	DECQ     16(SP)
 	JNZ      tile
+	ADDQ     $0x02, 8(SP)
+	MOVQ     end+16(FP), CX
+	CMPQ     8(SP), CX
+	JL       strip
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func tile2x2(p *byte, row int, panel int, count int)
+// func tile2x2(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tile2x2(SB), NOSPLIT, $32-32
+TEXT ·tile2x2(SB), NOSPLIT, $32-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
 	MOVQ     p+0(FP), AX
-	MOVQ     panel+16(FP), CX
-	MOVQ     row+8(FP), DX
-	MOVQ     DX, 8(SP)
-	MOVQ     count+24(FP), DX
-	MOVQ     DX, 16(SP)
+	MOVQ     row+8(FP), CX
+	MOVQ     CX, 8(SP)
+
+strip:
+	MOVQ panel+24(FP), CX
+	MOVQ count+32(FP), DX
+	MOVQ DX, 16(SP)
 
 tile:
 	VXORPS  Y0, Y0, Y0
@@ -5922,24 +6038,30 @@ store:
 	ADDQ     $0x02, CX
 	DECQ     16(SP)
 	JNZ      tile
+	ADDQ     $0x02, 8(SP)
+	MOVQ     end+16(FP), CX
+	CMPQ     8(SP), CX
+	JL       strip
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func tile2x1(p *byte, row int, panel int, count int)
+// func tile2x1(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tile2x1(SB), NOSPLIT, $32-32
+TEXT ·tile2x1(SB), NOSPLIT, $32-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
 	MOVQ     p+0(FP), AX
-	MOVQ     panel+16(FP), CX
-	MOVQ     row+8(FP), DX
-	MOVQ     DX, 8(SP)
-	MOVQ     count+24(FP), DX
-	MOVQ     DX, 16(SP)
+	MOVQ     row+8(FP), CX
+	MOVQ     CX, 8(SP)
+
+strip:
+	MOVQ panel+24(FP), CX
+	MOVQ count+32(FP), DX
+	MOVQ DX, 16(SP)
 
 tile:
 	VXORPS  Y0, Y0, Y0
@@ -6099,29 +6221,35 @@ store:
 	ADDQ     $0x01, CX
 	DECQ     16(SP)
 	JNZ      tile
+	ADDQ     $0x02, 8(SP)
+	MOVQ     end+16(FP), CX
+	CMPQ     8(SP), CX
+	JL       strip
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func edge2(p *byte, row int, panel int, count int)
+// func edge2(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·edge2(SB), NOSPLIT, $32-32
+TEXT ·edge2(SB), NOSPLIT, $32-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
 	MOVQ     p+0(FP), AX
-	MOVQ     panel+16(FP), CX
-	MOVQ     row+8(FP), DX
-	MOVQ     DX, 8(SP)
-	MOVQ     count+24(FP), DX
-	MOVQ     DX, 16(SP)
-	MOVQ     8(AX), DX
-	ANDQ     $0x07, DX
-	NEGQ     DX
-	LEAQ     edgeMasks<>+0(SB), BX
-	VMOVUPS  32(BX)(DX*4), Y15
+	MOVQ     row+8(FP), CX
+	MOVQ     CX, 8(SP)
+	MOVQ     8(AX), CX
+	ANDQ     $0x07, CX
+	NEGQ     CX
+	LEAQ     edgeMasks<>+0(SB), DX
+	VMOVUPS  32(DX)(CX*4), Y15
+
+strip:
+	MOVQ panel+24(FP), CX
+	MOVQ count+32(FP), DX
+	MOVQ DX, 16(SP)
 
 tile:
 	VXORPS     Y0, Y0, Y0
@@ -6281,24 +6409,30 @@ store:
 	ADDQ       $0x01, CX
 	DECQ       16(SP)
 	JNZ        tile
+	ADDQ       $0x02, 8(SP)
+	MOVQ       end+16(FP), CX
+	CMPQ       8(SP), CX
+	JL         strip
 	VLDMXCSR   (SP)
 	VZEROUPPER
 	RET
 
-// func tile1x8(p *byte, row int, panel int, count int)
+// func tile1x8(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tile1x8(SB), NOSPLIT, $32-32
+TEXT ·tile1x8(SB), NOSPLIT, $32-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
 	MOVQ     p+0(FP), AX
-	MOVQ     panel+16(FP), CX
-	MOVQ     row+8(FP), DX
-	MOVQ     DX, 8(SP)
-	MOVQ     count+24(FP), DX
-	MOVQ     DX, 16(SP)
+	MOVQ     row+8(FP), CX
+	MOVQ     CX, 8(SP)
+
+strip:
+	MOVQ panel+24(FP), CX
+	MOVQ count+32(FP), DX
+	MOVQ DX, 16(SP)
 
 tile:
 	VXORPS  Y0, Y0, Y0
@@ -6593,24 +6727,30 @@ store:
 	ADDQ     $0x08, CX
 	DECQ     16(SP)
 	JNZ      tile
+	ADDQ     $0x01, 8(SP)
+	MOVQ     end+16(FP), CX
+	CMPQ     8(SP), CX
+	JL       strip
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func tile1x4(p *byte, row int, panel int, count int)
+// func tile1x4(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tile1x4(SB), NOSPLIT, $32-32
+TEXT ·tile1x4(SB), NOSPLIT, $32-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
 	MOVQ     p+0(FP), AX
-	MOVQ     panel+16(FP), CX
-	MOVQ     row+8(FP), DX
-	MOVQ     DX, 8(SP)
-	MOVQ     count+24(FP), DX
-	MOVQ     DX, 16(SP)
+	MOVQ     row+8(FP), CX
+	MOVQ     CX, 8(SP)
+
+strip:
+	MOVQ panel+24(FP), CX
+	MOVQ count+32(FP), DX
+	MOVQ DX, 16(SP)
 
 tile:
 	VXORPS  Y0, Y0, Y0
@@ -6810,24 +6950,30 @@ store:
 	ADDQ     $0x04, CX
 	DECQ     16(SP)
 	JNZ      tile
+	ADDQ     $0x01, 8(SP)
+	MOVQ     end+16(FP), CX
+	CMPQ     8(SP), CX
+	JL       strip
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func tile1x2(p *byte, row int, panel int, count int)
+// func tile1x2(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tile1x2(SB), NOSPLIT, $32-32
+TEXT ·tile1x2(SB), NOSPLIT, $32-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
 	MOVQ     p+0(FP), AX
-	MOVQ     panel+16(FP), CX
-	MOVQ     row+8(FP), DX
-	MOVQ     DX, 8(SP)
-	MOVQ     count+24(FP), DX
-	MOVQ     DX, 16(SP)
+	MOVQ     row+8(FP), CX
+	MOVQ     CX, 8(SP)
+
+strip:
+	MOVQ panel+24(FP), CX
+	MOVQ count+32(FP), DX
+	MOVQ DX, 16(SP)
 
 tile:
 	VXORPS  Y0, Y0, Y0
@@ -6976,24 +7122,30 @@ store:
 	ADDQ     $0x02, CX
 	DECQ     16(SP)
 	JNZ      tile
+	ADDQ     $0x01, 8(SP)
+	MOVQ     end+16(FP), CX
+	CMPQ     8(SP), CX
+	JL       strip
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func tile1x1(p *byte, row int, panel int, count int)
+// func tile1x1(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tile1x1(SB), NOSPLIT, $32-32
+TEXT ·tile1x1(SB), NOSPLIT, $32-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
 	MOVQ     p+0(FP), AX
-	MOVQ     panel+16(FP), CX
-	MOVQ     row+8(FP), DX
-	MOVQ     DX, 8(SP)
-	MOVQ     count+24(FP), DX
-	MOVQ     DX, 16(SP)
+	MOVQ     row+8(FP), CX
+	MOVQ     CX, 8(SP)
+
+strip:
+	MOVQ panel+24(FP), CX
+	MOVQ count+32(FP), DX
+	MOVQ DX, 16(SP)
 
 tile:
 	VXORPS  Y0, Y0, Y0
@@ -7125,29 +7277,35 @@ store:
 	ADDQ     $0x01, CX
 	DECQ     16(SP)
 	JNZ      tile
+	ADDQ     $0x01, 8(SP)
+	MOVQ     end+16(FP), CX
+	CMPQ     8(SP), CX
+	JL       strip
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func edge1(p *byte, row int, panel int, count int)
+// func edge1(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·edge1(SB), NOSPLIT, $32-32
+TEXT ·edge1(SB), NOSPLIT, $32-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
 	MOVQ     p+0(FP), AX
-	MOVQ     panel+16(FP), CX
-	MOVQ     row+8(FP), DX
-	MOVQ     DX, 8(SP)
-	MOVQ     count+24(FP), DX
-	MOVQ     DX, 16(SP)
-	MOVQ     8(AX), DX
-	ANDQ     $0x07, DX
-	NEGQ     DX
-	LEAQ     edgeMasks<>+0(SB), BX
-	VMOVUPS  32(BX)(DX*4), Y15
+	MOVQ     row+8(FP), CX
+	MOVQ     CX, 8(SP)
+	MOVQ     8(AX), CX
+	ANDQ     $0x07, CX
+	NEGQ     CX
+	LEAQ     edgeMasks<>+0(SB), DX
+	VMOVUPS  32(DX)(CX*4), Y15
+
+strip:
+	MOVQ panel+24(FP), CX
+	MOVQ count+32(FP), DX
+	MOVQ DX, 16(SP)
 
 tile:
 	VXORPS     Y0, Y0, Y0
@@ -7279,6 +7437,10 @@ store:
 	ADDQ       $0x01, CX
 	DECQ       16(SP)
 	JNZ        tile
+	ADDQ       $0x01, 8(SP)
+	MOVQ       end+16(FP), CX
+	CMPQ       8(SP), CX
+	JL         strip
 	VLDMXCSR   (SP)
 	VZEROUPPER
 	RET

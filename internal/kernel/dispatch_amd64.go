@@ -20,17 +20,20 @@ func (p *Product) run() {
 	}
 	whole := p.Cols / Lanes
 	for row := 0; row < p.Rows; {
-		height := 1
+		height, end := 1, p.Rows
 		if !p.SkipZeros {
 			height = tileHeight(p.Rows - row)
+			for end = row + height; end < p.Rows && tileHeight(p.Rows-end) == height; {
+				end += height
+			}
 		}
 		for panel := 0; panel < whole; {
-			panel += runTiles(p, height, row, panel, whole-panel)
+			panel += runTiles(p, height, row, end, panel, whole-panel)
 		}
 		if p.Cols%Lanes != 0 {
-			runEdge(p, height, row, whole)
+			runEdge(p, height, row, end, whole)
 		}
-		row += height
+		row = end
 	}
 }
 

@@ -14,9 +14,10 @@ import (
 // The widest keeps up to twelve sums in registers, which fills both FMA units.
 var tileWidths = [kernel.TileRows + 1][]int{1: {8, 4, 2, 1}, 2: {4, 2, 1}, 3: {4, 2, 1}, 4: {3, 2, 1}, 5: {2, 1}, 6: {2, 1}}
 
-const tileSignature = "(p *Product, row, panel, count int)"
+const tileSignature = "(p *Product, row, end, panel, count int)"
 
-// tile generates a kernel that computes count tiles of height × width, side by side.
+// tile generates a kernel that computes count tiles of height × width side by side, in each
+// strip of rows from row to end.
 type tile struct {
 	height, width int
 	edge          bool // the last panel, narrower than a vector
@@ -46,10 +47,10 @@ func avx2Tiles(out *goFile) {
 		t.emit(out, masks)
 		// Four panels are faster as two pairs than as three and one.
 		if t.width == 3 {
-			whole.printf("case %s && panels >= 3 && panels != 4:\ncount := (panels - 2*(panels%%3%%2)) / 3\n%s(p, row, panel, count)\nreturn count*3", condition, t.name())
+			whole.printf("case %s && panels >= 3 && panels != 4:\ncount := (panels - 2*(panels%%3%%2)) / 3\n%s(p, row, end, panel, count)\nreturn count*3", condition, t.name())
 			return
 		}
-		whole.printf("case %s && panels >= %d:\n%s(p, row, panel, panels/%[2]d)\nreturn panels/%[2]d*%[2]d", condition, t.width, t.name())
+		whole.printf("case %s && panels >= %d:\n%s(p, row, end, panel, panels/%[2]d)\nreturn panels/%[2]d*%[2]d", condition, t.width, t.name())
 	}
 	for _, width := range tileWidths[1] {
 		add(tile{height: 1, width: width, sparse: true}, "p.SkipZeros")
@@ -60,11 +61,11 @@ func avx2Tiles(out *goFile) {
 		}
 		edge := tile{height: height, width: 1, edge: true}
 		edge.emit(out, masks)
-		edges.printf("case %d:\n%s(p, row, panel, 1)", height, edge.name())
+		edges.printf("case %d:\n%s(p, row, end, panel, 1)", height, edge.name())
 	}
 	out.printf("// runTiles runs the widest kernel that fits the panels left, and returns how many it covered.")
-	out.printf("func runTiles(p *Product, height, row, panel, panels int) int {\nswitch {\n%s}\npanic(\"kernel: no tile\")\n}\n", whole.String())
-	out.printf("func runEdge(p *Product, height, row, panel int) {\nswitch height {\n%s}\n}", edges.String())
+	out.printf("func runTiles(p *Product, height, row, end, panel, panels int) int {\nswitch {\n%s}\npanic(\"kernel: no tile\")\n}\n", whole.String())
+	out.printf("func runEdge(p *Product, height, row, end, panel int) {\nswitch height {\n%s}\n}", edges.String())
 }
 
 // The registers after the sums are scratch; an edge tile keeps its mask in the last.
@@ -104,10 +105,9 @@ func (t tile) store(from reg.Register, to Mem) {
 func (t tile) emit(out *goFile, masks Mem) {
 	function(out, t.name(), tileSignature)
 	restore := flushDenormals()
-	t.p, t.panel, t.row = loadParam("p"), loadParam("panel"), AllocLocal(8)
+	t.p, t.panel, t.row = loadParam("p"), GP64(), AllocLocal(8)
 	count := AllocLocal(8)
 	MOVQ(loadParam("row"), t.row)
-	MOVQ(loadParam("count"), count)
 	if t.edge {
 		lanes, table := GP64(), GP64()
 		MOVQ(t.field("Cols"), lanes)
@@ -116,6 +116,9 @@ func (t tile) emit(out *goFile, masks Mem) {
 		LEAQ(masks, table)
 		VMOVUPS(Mem{Base: table, Index: lanes, Scale: 4, Disp: vectorBytes}, edgeMask)
 	}
+	Label("strip")
+	Load(Param("panel"), t.panel)
+	MOVQ(loadParam("count"), count)
 	Label("tile")
 	t.start()
 	t.accumulate()
@@ -123,6 +126,9 @@ func (t tile) emit(out *goFile, masks Mem) {
 	ADDQ(U8(t.width), t.panel)
 	DECQ(count)
 	JNZ(LabelRef("tile"))
+	ADDQ(U8(t.height), t.row)
+	CMPQ(t.row, loadParam("end"))
+	JL(LabelRef("strip"))
 	restore()
 	leave()
 }
