@@ -29,13 +29,11 @@ func (t *Tape) Backward(slopes []float64, truth []*matrix.Dense, gradient []floa
 	}
 	for i := spec.Passes - 1; i >= 0; i-- {
 		t.backwardPass(i, &g)
-	}
-	t.backwardInitial(&g)
-	for phase := range min(spec.Cycle, t.columns) {
-		for frame := range t.frames {
-			t.accumulateWeights(frame, phase, &g)
+		for p, layer := spec.pass(i), spec.pass(i).first; layer <= p.last; layer++ {
+			t.accumulateWeights(p, layer, &g)
 		}
 	}
+	t.backwardInitial(&g)
 	for frame := 0; frame < t.frames && t.plan.inputsT != nil; frame++ {
 		t.accumulateSensing(frame, truth[frame], throughTarget[frame], gradient[len(g.Data):])
 	}
@@ -151,13 +149,12 @@ func (t *Tape) backwardInitial(g *Weights) {
 	}
 }
 
-// accumulateWeights adds the part of the gradients of V, W and S that one frame gives in one phase.
-func (t *Tape) accumulateWeights(frame, phase int, g *Weights) {
-	spec := t.plan.spec
-	step, count, n := spec.Cycle, t.countFrom(phase, spec.Cycle), spec.Size
-	for i := range spec.Passes {
-		for p, layer := spec.pass(i), spec.pass(i).first; layer <= p.last; layer++ {
-			d := &t.dStates[layer]
+// accumulateWeights forms the gradients of a layer's V, W and S, which stay in the cache while the frames go by.
+func (t *Tape) accumulateWeights(p pass, layer int, g *Weights) {
+	step, n, d := t.plan.spec.Cycle, t.plan.spec.Size, &t.dStates[layer]
+	for phase := range min(step, t.columns) {
+		count := t.countFrom(phase, step)
+		for frame := range t.frames {
 			right := kernel.RowMajor(d.from(frame, phase), step*d.perColumn)
 			t.addProduct(g.V(phase, layer), n, t.input.transposed(frame, phase, step, count), right)
 			t.addProduct(g.W(phase, layer), n, t.states[p.last].transposed(frame, phase-p.direction, step, count), right)

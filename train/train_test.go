@@ -220,7 +220,7 @@ func TestLeavesAllocateNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	allocations := testing.AllocsPerRun(20, func() {
-		w.plan.Load(r.Weights, w.sensing)
+		w.threads[0].loaded = false
 		sum, _ := w.leaf(t.Context(), &w.threads[0], data, r, 0)
 		w.spare = append(w.spare, sum.Gradient)
 	})

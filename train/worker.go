@@ -43,7 +43,8 @@ type Request struct {
 // Worker computes gradients and validation errors on several threads, for one caller at a time.
 type Worker struct {
 	job     Job
-	plan    *recovery.Plan
+	use     recovery.Use
+	weights []float32
 	sensing preprocess.Sensing
 	threads []thread
 
@@ -54,6 +55,8 @@ type Worker struct {
 
 type thread struct {
 	loader
+	plan   *recovery.Plan
+	loaded bool
 	tape   recovery.Tape
 	slopes []float64
 }
@@ -75,16 +78,31 @@ func NewWorker(job Job, threads int) (*Worker, error) {
 	if len(job.Sensing) != values {
 		return nil, fmt.Errorf("the job has %d sensing values, but needs %d", len(job.Sensing), values)
 	}
-	return &Worker{job: job, plan: recovery.NewPlan(job.Spec, use), threads: make([]thread, parallel.Threads(threads))}, nil
+	return &Worker{job: job, use: use, threads: make([]thread, parallel.Threads(threads))}, nil
 }
 
 func (w *Worker) load(weights []float32) error {
 	if len(weights) != w.job.WeightCount() {
 		return fmt.Errorf("got %d weights, but the network has %d", len(weights), w.job.WeightCount())
 	}
-	w.sensing = w.job.sensing(weights)
-	w.plan.Load(weights, w.sensing)
+	w.weights, w.sensing = weights, w.job.sensing(weights)
+	for i := range w.threads {
+		w.threads[i].loaded = false
+	}
 	return nil
+}
+
+// errors runs the network on a thread's frames. Each thread packs the weights for itself: that
+// takes no longer, and leaves them in its own core's cache.
+func (w *Worker) errors(t *thread) []float64 {
+	if t.plan == nil {
+		t.plan = recovery.NewPlan(w.job.Spec, w.use)
+	}
+	if !t.loaded {
+		t.plan.Load(w.weights, w.sensing)
+		t.loaded = true
+	}
+	return t.tape.Errors(t.plan, t.measured, t.frames)
 }
 
 // Gradient returns one sum for each whole subtree of the requested leaves, in order.
@@ -125,7 +143,7 @@ func (w *Worker) leaf(ctx context.Context, t *thread, data Examples, r Request, 
 	}
 	sum, share := Sum{First: leaf, Last: leaf + 1}, 1/float64(len(r.Items))
 	t.slopes = t.slopes[:0]
-	for _, squaredError := range t.tape.Errors(w.plan, t.measured, t.frames) {
+	for _, squaredError := range w.errors(t) {
 		loss, slope := w.job.Settings.objective(squaredError)
 		sum.Loss += share * loss
 		t.slopes = append(t.slopes, share*slope)
@@ -174,7 +192,7 @@ func (w *Worker) Losses(ctx context.Context, data Examples, weights []float32, i
 				return err
 			}
 		}
-		copy(losses[first:], t.tape.Errors(w.plan, t.measured, t.frames))
+		copy(losses[first:], w.errors(t))
 		return nil
 	})
 	return losses, err

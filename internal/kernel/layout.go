@@ -39,17 +39,15 @@ func (b Right) From(k, j int) Right {
 
 // Fill copies a row-major depth × cols matrix into b.
 func (b Right) Fill(src []float32, stride, depth, cols int) {
-	for col := 0; col < cols; col += Lanes {
-		panel := b.Data[col/Lanes*b.Panel:]
-		if cols-col < Lanes {
-			for k := range depth {
-				copy(panel[k*b.Step:], src[k*stride+col:k*stride+cols])
-			}
-			return
+	// Row by row, since the source is often cold and reads best in order.
+	for k := range depth {
+		row, at := src[k*stride:][:cols], k*b.Step
+		for ; len(row) >= Lanes; row, at = row[Lanes:], at+b.Panel {
+			lanes := [Lanes]float32(row)
+			*(*[Lanes]float32)(b.Data[at:]) = lanes
 		}
-		for k := range depth {
-			lanes := [Lanes]float32(src[k*stride+col:])
-			*(*[Lanes]float32)(panel[k*b.Step:]) = lanes
+		if len(row) > 0 {
+			copy(b.Data[at:], row)
 		}
 	}
 }
