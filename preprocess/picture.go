@@ -2,6 +2,7 @@ package preprocess
 
 import (
 	"image"
+	"sync"
 
 	"github.com/chirpline/chirpline/matrix"
 )
@@ -35,19 +36,42 @@ func square(width, height int, o Orientation, size int, read rowReader) *matrix.
 	side := min(width, height)
 	left, top := margin(width-side, flipX), margin(height-side, flipY)
 
-	filter, line := newResizer(side, size), make([]float32, side)
-	columns := filter.apply(side, flipY, func(y int) []float32 {
+	w, _ := workspaces.Get().(*workspace)
+	defer workspaces.Put(w)
+	if w.filter.lines != side || w.filter.size != size {
+		w.filter = newResizer(side, size)
+	}
+	line, rows := reshape(&w.second, 1, side).Data, reshape(&w.first, size, side)
+	w.filter.apply(rows, flipY, func(y int) []float32 {
 		read(line, left, top+y)
 		return line
-	}).T()
-	frame := filter.apply(size, flipX, columns.Row) // a row for each stored column
+	})
+	columns := reshape(&w.second, side, size)
+	matrix.Transpose(columns, rows)
+	frame := reshape(&w.first, size, size) // a row for each stored column
+	w.filter.apply(frame, flipX, columns.Row)
 	for i, v := range frame.Data {
 		frame.Data[i] = clip(v)
 	}
 	if swap {
-		return frame
+		return frame.Clone()
 	}
 	return frame.T()
+}
+
+// workspace is kept between pictures, since fresh memory costs as much as the resampling.
+type workspace struct {
+	filter        resizer
+	first, second []float32
+}
+
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+
+func reshape(memory *[]float32, rows, cols int) *matrix.Dense {
+	if len(*memory) < rows*cols {
+		*memory = make([]float32, rows*cols)
+	}
+	return matrix.From(rows, cols, (*memory)[:rows*cols])
 }
 
 // margin is the stored offset of a centred crop. An odd spare pixel goes to the

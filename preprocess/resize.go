@@ -11,8 +11,8 @@ import (
 // resizer is the banded matrix that resamples one axis. It is stored by input
 // line, so that each line is read once and no full-size copy is ever made.
 type resizer struct {
-	size int
-	taps []tap // ordered by input line
+	lines, size int
+	taps        []tap // ordered by input line
 }
 
 type tap struct {
@@ -43,13 +43,12 @@ func newResizer(lines, size int) resizer {
 	for i := range taps {
 		taps[i].weight /= sums[taps[i].to]
 	}
-	return resizer{size, taps}
+	return resizer{lines, size, taps}
 }
 
-// apply resamples lines of the given length, which it asks for in order, into
-// the rows of a matrix, last row first if reversed.
-func (r resizer) apply(length int, reversed bool, read func(line int) []float32) *matrix.Dense {
-	out := matrix.New(r.size, length)
+// apply resamples lines, which it asks for in order, into the rows of out, last row first if reversed.
+func (r resizer) apply(out *matrix.Dense, reversed bool, read func(line int) []float32) {
+	clear(out.Data)
 	var line []float32
 	for i, t := range r.taps {
 		if i == 0 || t.from != r.taps[i-1].from {
@@ -60,5 +59,4 @@ func (r resizer) apply(length int, reversed bool, read func(line int) []float32)
 		}
 		matrix.Axpy(out.Row(t.to), t.weight, line)
 	}
-	return out
 }

@@ -43,7 +43,7 @@ func (e *Engine) Slots(stage string) int {
 	if err != nil {
 		return 1 // the first task will report it
 	}
-	return session.Slots(stage) + max(2, session.Slots(stage)/2)
+	return session.Slots(stage) + max(6, session.Slots(stage)/2)
 }
 
 // dispatch has a worker do a task. Its inputs are checked first, so that
