@@ -18,9 +18,7 @@ func (t *Tape) Backward(slopes []float64, truth []*matrix.Dense, gradient []floa
 	var throughTarget [MaxGroup]float64
 	for frame, slope := range slopes {
 		factor := 2 * slope / float64(spec.Size*t.columns)
-		for column := range t.columns {
-			matrix.Scale(t.residual.vector(frame, column), float32(factor))
-		}
+		matrix.Scale(t.residual.whole(frame), float32(factor))
 		if t.plan.inputsT != nil {
 			// The target is the output less the residual.
 			throughTarget[frame] = t.residual.dot(frame, &t.output) - 2*slope*t.errors[frame]

@@ -68,10 +68,11 @@ func (s *sequence) dot(frame int, other *sequence) float64 {
 
 // add adds alpha times a frame of another sequence.
 func (s *sequence) add(frame int, alpha float32, other *sequence) {
-	for t := range s.columns {
-		matrix.Axpy(s.vector(frame, t), alpha, other.vector(frame, t))
-	}
+	matrix.Axpy(s.whole(frame), alpha, other.whole(frame))
 }
+
+// whole returns a frame's vectors with the unused gaps between them.
+func (s *sequence) whole(frame int) []float32 { return s.from(frame, 0)[:s.columns*s.perColumn] }
 
 // one, with zero strides, is a left operand of ones in any shape.
 var one = []float32{1}
