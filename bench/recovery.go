@@ -68,7 +68,7 @@ func denseNetwork(_ context.Context, s shape) (*recovery.Model, []*matrix.Dense,
 // returns measurements of frames that it has not seen.
 func sparseNetwork(ctx context.Context, s shape) (*recovery.Model, []*matrix.Dense, error) {
 	const items, steps = 512, 600
-	settings, err := train.Settings{Spectrogram: true, Size: s.size, Rows: s.rows(), Layers: s.layers, Steps: steps, ValidateEvery: steps}.Resolve(items)
+	settings, err := train.Settings{Spectrogram: true, Size: s.size, Rows: s.rows(), Layers: s.layers, Batch: 12, Steps: steps, ValidateEvery: steps}.Resolve(items)
 	if err != nil {
 		return nil, nil, err
 	}

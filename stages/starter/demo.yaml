@@ -9,7 +9,7 @@ ingest:
   test:
     sinusoids: {source: builtin:sinusoids, count: 6}
 measure: {rows: 32, sensing: fixed} # cycled and learned recover more
-train: {steps: 600} # leave this out to train in full
+train: {steps: 600, batch: 12} # leave this out to train in full
 
 # Feature extraction: find what is unique to each class of signal, and what is shared.
 featurex:
