@@ -1,6 +1,8 @@
 package recovery
 
 import (
+	"slices"
+
 	"github.com/chirpline/chirpline/internal/kernel"
 	"github.com/chirpline/chirpline/matrix"
 )
@@ -28,10 +30,7 @@ func (t *Tape) load(plan *Plan, measured []*matrix.Dense, history bool) {
 	spec := plan.spec
 	t.plan, t.frames, t.columns, t.gains = plan, len(measured), measured[0].Cols, t.gains[:0]
 	t.input.resize(t.frames, t.columns, spec.Rows, true)
-	if len(t.states) != spec.Layers {
-		t.states, t.dStates = make([]sequence, spec.Layers), make([]sequence, spec.Layers)
-		t.sparse = make([]bool, spec.Layers)
-	}
+	t.states, t.dStates, t.sparse = resized(t.states, spec.Layers), resized(t.dStates, spec.Layers), resized(t.sparse, spec.Layers)
 	for i := range spec.Passes {
 		for p, layer := spec.pass(i), spec.pass(i).first; layer <= p.last; layer++ {
 			t.states[layer].resize(t.frames, t.columns, spec.Size, history || layer == p.last)
@@ -46,6 +45,9 @@ func (t *Tape) load(plan *Plan, measured []*matrix.Dense, history bool) {
 		}
 	}
 }
+
+// resized keeps the elements beyond the new length too, for when it grows again.
+func resized[T any](s []T, length int) []T { return slices.Grow(s[:0], length)[:length] }
 
 // forward fills the states.
 func (t *Tape) forward() {

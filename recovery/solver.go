@@ -24,8 +24,10 @@ type blockSolver struct {
 	threads int
 	plan    func() *Plan
 	solve   func(*Tape)
-	tapes   sync.Pool
 }
+
+// tapes is shared, because solvers are often made for one batch and a tape is megabytes.
+var tapes = sync.Pool{New: func() any { return new(Tape) }}
 
 // block is a run of one input's columns, from start. It gives columns [first, end) of the output.
 type block struct {
@@ -36,7 +38,6 @@ type block struct {
 
 func newBlockSolver(w *Weights, sensing preprocess.Sensing, threads int, solve func(*Tape)) Solver {
 	s := &blockSolver{spec: w.Spec, threads: parallel.Threads(threads), solve: solve}
-	s.tapes.New = func() any { return new(Tape) }
 	s.plan = sync.OnceValue(func() *Plan {
 		plan := NewPlan(w.Spec, ForRecovery)
 		plan.Load(w.Data, sensing)
@@ -62,8 +63,8 @@ func (s *blockSolver) Recover(ctx context.Context, measured []*matrix.Dense) ([]
 		for j, b := range groups[i] {
 			inputs[j] = b.measured
 		}
-		tape, _ := s.tapes.Get().(*Tape)
-		defer s.tapes.Put(tape)
+		tape, _ := tapes.Get().(*Tape)
+		defer tapes.Put(tape)
 		tape.load(plan, inputs, false)
 		s.solve(tape)
 		for j, b := range groups[i] {
