@@ -22,7 +22,7 @@ func (s Settings) defaults() recipeDefaults {
 	case s.Recipe == Paper:
 		return recipeDefaults{layers: 3, layersPerPass: 3, batch: 50, rate: 1e-4, patience: -1}
 	case s.Spectrogram:
-		return recipeDefaults{layers: 8, layersPerPass: 2, batch: 48, frames: 96_000, rate: 6e-4, patience: 20}
+		return recipeDefaults{layers: 8, layersPerPass: 2, batch: 24, frames: 144_000, rate: 6e-4, patience: 20}
 	}
 	return recipeDefaults{layers: 4, layersPerPass: 2, batch: 48, frames: 72_000, rate: 1e-3, patience: 20}
 }
