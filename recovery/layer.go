@@ -9,12 +9,12 @@ const lookEvery = 8
 // are always added in one order, and neighbours that suit the same kernel go in one call.
 func (t *Tape) activate(p pass, layer, column int) {
 	l, state := t.plan.layer(column%t.plan.spec.Cycle, layer), &t.states[layer]
-	terms := append(t.segments[:0], t.input.acrossFrames(column), t.states[p.last].acrossFrames(column-p.direction))
+	t.segments = append(t.segments[:0], t.input.acrossFrames(column), t.states[p.last].acrossFrames(column-p.direction))
 	sparse, recovering := [3]bool{1: t.sparse[p.last]}, l.byRows.Data != nil
 	if layer > 0 {
-		terms, sparse[2] = append(terms, t.states[layer-1].acrossFrames(column)), t.sparse[layer-1]
+		t.segments, sparse[2] = append(t.segments, t.states[layer-1].acrossFrames(column)), t.sparse[layer-1]
 	}
-	t.segments = terms
+	terms := t.segments
 	product := kernel.Product{
 		Rows: t.frames, Cols: state.width, C: state.from(0, column), CRow: state.perFrame,
 		InitRow: state.perFrame, Low: l.low, High: l.high,

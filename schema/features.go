@@ -72,12 +72,6 @@ type RoutingRow struct {
 	Error      float64 `arrow:"error"` // of the whole reconstruction, by this method in this experiment
 }
 
-// ReadFeatures reads a run's features table.
-func ReadFeatures(path string) ([]FeatureRow, error) {
-	rows, _, err := Features.ReadFile(path)
-	return rows, err
-}
-
 // ReadRouting reads a run's routing table.
 func ReadRouting(path string) ([]RoutingRow, error) {
 	rows, _, err := Routing.ReadFile(path)

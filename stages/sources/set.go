@@ -45,13 +45,6 @@ func (s *Set) Each(visit func(Item) error) error {
 	})
 }
 
-// Items returns all the items.
-func (s *Set) Items() ([]Item, error) {
-	items := make([]Item, 0, s.Len())
-	err := s.Each(func(item Item) error { items = append(items, item); return nil })
-	return items, err
-}
-
 func (s *Set) each(visit func(schema.ListingRow, engine.Result) error) error {
 	return eachListed(s.engine, s.listing, func(row schema.ListingRow) error {
 		if row.Problem != "" {
