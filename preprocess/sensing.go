@@ -36,18 +36,25 @@ func (s Sensing) Rows() int { return s[0].Rows }
 // Size is N, the length of a column.
 func (s Sensing) Size() int { return s[0].Cols }
 
+// Values returns a copy of the matrices, row by row and one after another.
+func (s Sensing) Values() []float32 {
+	var values []float32
+	for _, a := range s {
+		for i := range a.Rows {
+			values = append(values, a.Row(i)...)
+		}
+	}
+	return values
+}
+
 // Fingerprint identifies the matrices by their shape and values.
 func (s Sensing) Fingerprint() string {
 	var content []byte
 	for _, n := range []int{len(s), s.Rows(), s.Size()} {
 		content = binary.LittleEndian.AppendUint64(content, uint64(n))
 	}
-	for _, a := range s {
-		for i := range a.Rows {
-			for _, v := range a.Row(i) {
-				content = binary.LittleEndian.AppendUint32(content, math.Float32bits(v))
-			}
-		}
+	for _, v := range s.Values() {
+		content = binary.LittleEndian.AppendUint32(content, math.Float32bits(v))
 	}
 	sum := sha256.Sum256(content)
 	return hex.EncodeToString(sum[:16])

@@ -28,10 +28,7 @@ func (m *Model) Linear() Solver { return newBlockSolver(m.Baseline, m.Sensing, 1
 
 // Tensors returns the model's arrays, which with Spec are enough for Assemble.
 func (m *Model) Tensors() []Tensor {
-	sensing := Tensor{Name: "sensing", Shape: []int{m.Spec.Cycle, m.Spec.Rows, m.Spec.Size}}
-	for _, a := range m.Sensing {
-		sensing.Data = append(sensing.Data, a.Clone().Data...)
-	}
+	sensing := Tensor{Name: "sensing", Shape: []int{m.Spec.Cycle, m.Spec.Rows, m.Spec.Size}, Data: m.Sensing.Values()}
 	tensors := append([]Tensor{sensing}, m.Weights.Tensors()...)
 	for _, t := range m.Baseline.Tensors() {
 		t.Name = "linear." + t.Name

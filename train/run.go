@@ -50,7 +50,7 @@ func Run(ctx context.Context, st *State, pool Pool, o Options) error {
 		return errors.New("there is nothing to train on")
 	}
 	if len(st.History) == 0 {
-		if err := st.validate(ctx, pool, o); err != nil {
+		if err := st.validate(ctx, pool); err != nil {
 			return err
 		}
 	}
@@ -61,7 +61,7 @@ func Run(ctx context.Context, st *State, pool Pool, o Options) error {
 			return err
 		}
 		if st.Step%s.ValidateEvery == 0 || st.Step == s.Steps {
-			if err := st.validate(ctx, pool, o); err != nil {
+			if err := st.validate(ctx, pool); err != nil {
 				return err
 			}
 		}
@@ -92,7 +92,7 @@ func (st *State) step(ctx context.Context, pool Pool, items []int) error {
 func (st *State) diverged() error { return &DivergedError{Step: st.Step, Settings: st.Settings} }
 
 // validate adds a point to the history and keeps the model if it is the best.
-func (st *State) validate(ctx context.Context, pool Pool, o Options) error {
+func (st *State) validate(ctx context.Context, pool Pool) error {
 	s := st.Settings
 	squaredErrors, err := pool.Losses(ctx, st.weights)
 	if err != nil {
@@ -106,13 +106,7 @@ func (st *State) validate(ctx context.Context, pool Pool, o Options) error {
 		loss, _ := s.objective(e)
 		mean += loss / float64(len(squaredErrors))
 	}
-	point := Point{
-		Step: st.Step, Epoch: float64(st.Step) * float64(s.Batch) / float64(o.TrainItems),
-		ValidationLoss: st.unscale(s.typicalError(mean)), LearningRate: s.LearningRate,
-	}
-	if s.Recipe == Tuned {
-		point.LearningRate *= s.schedule(st.Step)
-	}
+	point := Point{Step: st.Step, ValidationLoss: st.unscale(s.typicalError(mean))}
 	if len(st.History) > 0 {
 		point.TrainLoss = st.unscale(s.typicalError(st.RecentLoss / float64(st.Step-st.History[len(st.History)-1].Step)))
 	}

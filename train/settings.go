@@ -114,7 +114,7 @@ func (s Settings) check() error {
 		return errors.New("train.batch, train.steps, train.epochs and train.validate_every must not be negative")
 	case !(s.LearningRate > 0) || math.IsInf(s.LearningRate, 0):
 		return fmt.Errorf("train.learning_rate is %g, but must be a positive number", s.LearningRate)
-	case s.Noise != nil && (math.IsNaN(*s.Noise) || math.IsInf(*s.Noise, 0)):
+	case s.Noise != nil && !isFinite(*s.Noise):
 		return errors.New("measure.noise must be a finite number of decibels")
 	case *s.Bidirectional && s.Layers < 2:
 		return errors.New("train.bidirectional needs train.layers of 2 or more, one for each direction")

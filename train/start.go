@@ -32,7 +32,7 @@ func Start(ctx context.Context, s Settings, sensing preprocess.Sensing, data Exa
 	if sensing.Size() != s.Size {
 		return nil, fmt.Errorf("the sensing matrix has %d columns, but frames have %d rows", sensing.Size(), s.Size)
 	}
-	sensing = recovery.ViewSensing(s.spec(), flatten(sensing))
+	sensing = recovery.ViewSensing(s.spec(), sensing.Values())
 	if s.Sensing == Learned {
 		normaliseRows(sensing)
 	}
@@ -57,14 +57,6 @@ func Start(ctx context.Context, s Settings, sensing preprocess.Sensing, data Exa
 		model.Weights = recovery.RandomWeights(spec, newRand(s.Seed, forWeights, 0, 0))
 	}
 	return newState(s, model, inputLevel), nil
-}
-
-func flatten(sensing preprocess.Sensing) []float32 {
-	var values []float32
-	for _, a := range sensing {
-		values = append(values, a.Clone().Data...)
-	}
-	return values
 }
 
 // sampler visits the frames that the start is fitted to.
@@ -122,7 +114,7 @@ func chooseUnits(s Settings, sensing preprocess.Sensing, each sampler) (recovery
 func inherit(s Settings, sensing preprocess.Sensing, from *recovery.Model) (recovery.Spec, preprocess.Sensing, error) {
 	spec := s.spec()
 	spec.Mean, spec.Gain, spec.Deviation = from.Spec.Mean, from.Spec.Gain, from.Spec.Deviation
-	sameSensing := s.Sensing == Learned || slices.Equal(flatten(sensing), flatten(from.Sensing))
+	sameSensing := s.Sensing == Learned || slices.Equal(sensing.Values(), from.Sensing.Values())
 	if spec != from.Spec || !sameSensing || s.Parameters == Tied || (s.Recipe == Paper) != (spec.Deviation == recovery.PaperDeviation) {
 		return spec, nil, ErrOtherShape
 	}

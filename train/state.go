@@ -13,10 +13,8 @@ import (
 // geometric mean over frames. TrainLoss covers the steps since the last point, and is zero at step 0.
 type Point struct {
 	Step           int     `json:"step"`
-	Epoch          float64 `json:"epoch"`
 	TrainLoss      float64 `json:"train_loss"`
 	ValidationLoss float64 `json:"validation_loss"`
-	LearningRate   float64 `json:"learning_rate"`
 }
 
 // State is all that a run needs to go on: restoring it gives the same bits as never stopping.
@@ -44,7 +42,7 @@ func newState(s Settings, start *recovery.Model, inputLevel float64) *State {
 	st := &State{Settings: s, Spec: start.Spec, InputLevel: inputLevel, best: start}
 	st.weights = slices.Clone(start.Weights.Data)
 	if s.Sensing == Learned {
-		st.weights = append(st.weights, flatten(start.Sensing)...)
+		st.weights = append(st.weights, start.Sensing.Values()...)
 	}
 	st.parameters = st.weights
 	if s.Parameters == Tied {
@@ -68,7 +66,7 @@ func newState(s Settings, start *recovery.Model, inputLevel float64) *State {
 func (st *State) Job() Job {
 	job := Job{Settings: st.Settings, Spec: st.Spec}
 	if st.Settings.Sensing != Learned {
-		job.Sensing = flatten(st.best.Sensing)
+		job.Sensing = st.best.Sensing.Values()
 	}
 	return job
 }

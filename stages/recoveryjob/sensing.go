@@ -108,8 +108,5 @@ func encodeSensing(sensing preprocess.Sensing) []byte {
 		shape = shape[1:]
 	}
 	data := ingest.NPYHeader(shape...)
-	for _, a := range sensing {
-		data = append(data, schema.FloatBytes(a.Clone().Data)...)
-	}
-	return data
+	return append(data, schema.FloatBytes(sensing.Values())...)
 }
