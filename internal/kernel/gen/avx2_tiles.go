@@ -149,25 +149,22 @@ func (t tile) columns(field string) reg.Register {
 	return at
 }
 
-// visit calls body with the place of each of the tile's vectors in a row-major field.
-func (t tile) visit(field, strideField string, body func(i, j int, at Mem)) {
-	at, stride, skip := t.columns(field), bytesOf(t.field(strideField)), GP64()
+// places returns where each of the tile's vectors lies in a row-major field.
+func (t tile) places(field, strideField string) func(i, j int) Mem {
+	corner, stride, skip := t.columns(field), bytesOf(t.field(strideField)), GP64()
 	MOVQ(t.row, skip)
 	IMULQ(stride, skip)
-	ADDQ(skip, at)
-	t.each(func(i, j int) {
-		if i > 0 && j == 0 {
-			ADDQ(stride, at)
-		}
-		body(i, j, Mem{Base: at, Disp: j * vectorBytes})
-	})
+	ADDQ(skip, corner)
+	rows := newStrided(corner, stride, t.height)
+	return func(i, j int) Mem { return rows.at(i).Offset(j * vectorBytes) }
 }
 
 func (t tile) start() {
 	t.each(func(i, j int) { VXORPS(t.sum(i, j), t.sum(i, j), t.sum(i, j)) })
 	CMPQ(t.field("Init"), U8(0))
 	JE(LabelRef("started"))
-	t.visit("Init", "InitRow", func(i, j int, at Mem) { t.load(at, t.sum(i, j)) })
+	initial := t.places("Init", "InitRow")
+	t.each(func(i, j int) { t.load(initial(i, j), t.sum(i, j)) })
 	Label("started")
 }
 
@@ -180,7 +177,8 @@ func (t tile) finish() {
 	Label("gate")
 	t.gate()
 	Label("store")
-	t.visit("C", "CRow", func(i, j int, at Mem) { t.store(t.sum(i, j), at) })
+	c := t.places("C", "CRow")
+	t.each(func(i, j int) { t.store(t.sum(i, j), c(i, j)) })
 }
 
 func (t tile) shrink() {
@@ -198,19 +196,23 @@ func (t tile) shrink() {
 }
 
 func (t tile) gate() {
-	slopes := t.columns("Slope")
-	active, work, zero := scratch[0], scratch[1], scratch[2]
+	slopes, actives := t.columns("Slope"), t.places("Active", "CRow")
+	active, zero, slope, nonzero := scratch[0], scratch[1], scratch[2], scratch[3]
+	if t.edge {
+		nonzero = ymm[kernel.TileRows] // after the sums, as the mask has the last register
+	}
 	VXORPS(zero, zero, zero)
-	t.visit("Active", "CRow", func(i, j int, at Mem) {
-		slope := Mem{Base: slopes, Disp: j * vectorBytes}
-		t.load(at, active)
-		VCMPPS(U8(notEqual), zero, active, work)
-		VANDPS(work, t.sum(i, j), t.sum(i, j))
-		VPSRLD(U8(31), active, active)
-		VPSLLD(U8(31), active, active)
-		VXORPS(t.sum(i, j), active, active)
-		t.load(slope, work)
-		VSUBPS(active, work, work)
-		t.store(work, slope)
-	})
+	for j := range t.width {
+		t.load(Mem{Base: slopes, Disp: j * vectorBytes}, slope)
+		for i := range t.height {
+			t.load(actives(i, j), active)
+			VCMPPS(U8(notEqual), zero, active, nonzero)
+			VANDPS(nonzero, t.sum(i, j), t.sum(i, j))
+			VPSRLD(U8(31), active, active)
+			VPSLLD(U8(31), active, active)
+			VXORPS(t.sum(i, j), active, active)
+			VSUBPS(active, slope, slope)
+		}
+		t.store(slope, Mem{Base: slopes, Disp: j * vectorBytes})
+	}
 }
