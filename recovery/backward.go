@@ -19,7 +19,7 @@ func (t *Tape) Backward(slopes []float64, truth []*matrix.Dense, gradient []floa
 	for frame, slope := range slopes {
 		factor := 2 * slope / float64(spec.Size*t.columns)
 		matrix.Scale(t.residual.whole(frame), float32(factor))
-		if t.plan.inputsT != nil {
+		if t.plan.use == ForSensingGradient {
 			// The target is the output less the residual.
 			throughTarget[frame] = t.residual.dot(frame, &t.output) - 2*slope*t.errors[frame]
 		}
@@ -32,7 +32,7 @@ func (t *Tape) Backward(slopes []float64, truth []*matrix.Dense, gradient []floa
 		}
 	}
 	t.backwardInitial(&g)
-	for frame := 0; frame < t.frames && t.plan.inputsT != nil; frame++ {
+	for frame := 0; frame < t.frames && t.plan.use == ForSensingGradient; frame++ {
 		t.accumulateSensing(frame, truth[frame], throughTarget[frame], gradient[len(g.Data):])
 	}
 }
@@ -60,22 +60,6 @@ func (t *Tape) backwardOutput(frame int, g *Weights) {
 	t.timeProduct(&t.dStates[last], dOutput, frame, 0, 1, t.plan.outputT)
 }
 
-// timeProduct sets every step-th column of a frame of dst, from column first, to that of src times b.
-func (t *Tape) timeProduct(dst, src *sequence, frame, first, step int, b kernel.Right) {
-	t.segments = append(t.segments[:0], src.acrossTime(frame, first, step))
-	t.runAcrossTime(dst, frame, first, step, b)
-}
-
-func (t *Tape) runAcrossTime(dst *sequence, frame, first, step int, b kernel.Right) {
-	product := kernel.Product{
-		Rows: t.countFrom(first, step), Cols: dst.width, A: t.segments, B: b,
-		C: dst.from(frame, first), CRow: step * dst.perColumn,
-	}
-	product.Run()
-}
-
-func (t *Tape) countFrom(first, step int) int { return (t.columns - first + step - 1) / step }
-
 // addProduct adds a·b to the contiguous matrix dst of the given width.
 func (t *Tape) addProduct(dst []float32, width int, a kernel.Segment, b kernel.Right) {
 	t.segments = append(t.segments[:0], a)
@@ -94,19 +78,20 @@ func (t *Tape) backwardPass(i int, g *Weights) {
 	start, end := p.span(t.columns)
 	for column := end - p.direction; column != start-p.direction; column -= p.direction {
 		// The state fed the next column, or at the end the first column of the next pass.
-		var fed kernel.Right
 		switch {
 		case column+p.direction != end:
-			fed = t.recurrent(i, column+p.direction)
+			t.recurrent(i, p, column+p.direction)
 		case i+1 < spec.Passes:
-			fed = t.recurrent(i+1, column)
+			t.recurrent(i+1, spec.pass(i+1), column)
 		default:
-			t.segments = t.segments[:0]
+			t.step.A = nil
 		}
-		t.gate(p.last, column, fed, t.dStates[p.last].from(0, column), g)
+		phase := column % spec.Cycle
+		t.gate(p.last, column, t.dStates[p.last].from(0, column), g.B(phase, p.last))
 		for layer := p.last - 1; layer >= p.first; layer-- {
-			t.segments = append(t.segments[:0], t.dStates[layer+1].acrossFrames(column))
-			t.gate(layer, column, t.plan.layer(column%spec.Cycle, layer+1).belowT, nil, g)
+			t.step.A, t.step.B = t.terms(1), t.plan.layer(phase, layer+1).belowT
+			t.dStates[layer+1].acrossFrames(&t.step.A[0], column)
+			t.gate(layer, column, nil, g.B(phase, layer))
 		}
 	}
 	for phase := 0; phase < min(spec.Cycle, t.columns) && i > 0; phase++ {
@@ -116,32 +101,29 @@ func (t *Tape) backwardPass(i int, g *Weights) {
 	}
 }
 
-// recurrent sets the segments and returns the right operand whose product is the gradient of the
-// previous state that pass i read at a column.
-func (t *Tape) recurrent(i, column int) kernel.Right {
-	spec := t.plan.spec
-	t.segments = t.segments[:0]
-	for p, layer := spec.pass(i), spec.pass(i).first; layer <= p.last; layer++ {
-		t.segments = append(t.segments, t.dStates[layer].acrossFrames(column))
+// recurrent gives step the operands whose product is the gradient of the previous state that p,
+// which is pass i, read at a column.
+func (t *Tape) recurrent(i int, p pass, column int) {
+	spec := &t.plan.spec
+	t.step.A, t.step.B = t.terms(p.last-p.first+1), t.plan.passesT[column%spec.Cycle*spec.Passes+i]
+	for j := range t.step.A {
+		t.dStates[p.first+j].acrossFrames(&t.step.A[j], column)
 	}
-	return t.plan.passesT[column%spec.Cycle*spec.Passes+i]
 }
 
-// gate takes initial + segments·b back through a layer's threshold.
-func (t *Tape) gate(layer, column int, b kernel.Right, initial []float32, g *Weights) {
-	d := &t.dStates[layer]
-	product := kernel.Product{
-		Rows: t.frames, Cols: d.width, A: t.segments, B: b,
-		C: d.from(0, column), CRow: d.perFrame, Init: initial, InitRow: d.perFrame,
-		Finish: kernel.Gate, Active: t.states[layer].from(0, column), Slope: g.B(column%t.plan.spec.Cycle, layer),
-	}
+// gate takes initial plus step's product back through a layer's threshold, and adds to that one's gradient.
+func (t *Tape) gate(layer, column int, initial, dThreshold []float32) {
+	d, product := &t.dStates[layer], &t.step
+	product.C, product.CRow, product.Init, product.InitRow = d.from(0, column), d.perFrame, initial, d.perFrame
+	product.Finish, product.Active, product.Slope = kernel.Gate, t.states[layer].from(0, column), dThreshold
 	product.Run()
 }
 
 func (t *Tape) backwardInitial(g *Weights) {
-	d, b := &t.dStates[0], t.recurrent(0, 0)
-	product := kernel.Product{Rows: t.frames, Cols: d.width, A: t.segments, B: b, C: d.from(0, -1), CRow: d.perFrame}
-	product.Run()
+	d := &t.dStates[0]
+	t.recurrent(0, t.plan.spec.pass(0), 0)
+	t.step.C, t.step.Init, t.step.Finish = d.from(0, -1), nil, kernel.Store
+	t.step.Run()
 	for frame := range t.frames {
 		matrix.Axpy(g.H0, 1, d.vector(frame, -1))
 	}

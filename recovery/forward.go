@@ -16,7 +16,13 @@ type Tape struct {
 	input, output   sequence
 	states          []sequence // by layer
 	sparse          []bool     // by layer: whether its state was mostly zero at the last look
-	segments        []kernel.Segment
+	// lone is set while one frame is recovered. That waits on the cache, which delivers whole rows
+	// of weights fastest.
+	lone bool
+	// step is the product of one layer at one column, and segments its left operand. They are changed
+	// in place, since building them afresh would take a fortieth of the time.
+	step     kernel.Product
+	segments []kernel.Segment
 
 	// Training only.
 	errors           []float64
@@ -25,10 +31,12 @@ type Tape struct {
 	discarded        []float32
 }
 
-// load converts measurements to the network's units. With history every state is kept.
-func (t *Tape) load(plan *Plan, measured []*matrix.Dense, history bool) {
+// load converts measurements to the network's units.
+func (t *Tape) load(plan *Plan, measured []*matrix.Dense) {
 	spec := plan.spec
 	t.plan, t.frames, t.columns, t.gains = plan, len(measured), measured[0].Cols, t.gains[:0]
+	t.lone, t.step.Rows, t.step.Cols = plan.use == ForRecovery && t.frames == 1, t.frames, spec.Size
+	history := plan.use >= ForGradient || t.lone
 	t.input.resize(t.frames, t.columns, spec.Rows, true)
 	t.states, t.dStates, t.sparse = resized(t.states, spec.Layers), resized(t.dStates, spec.Layers), resized(t.sparse, spec.Layers)
 	for i := range spec.Passes {
@@ -49,6 +57,12 @@ func (t *Tape) load(plan *Plan, measured []*matrix.Dense, history bool) {
 // resized keeps the elements beyond the new length too, for when it grows again.
 func resized[T any](s []T, length int) []T { return slices.Grow(s[:0], length)[:length] }
 
+// terms returns the left operand of the next product, for so many segments to be filled in.
+func (t *Tape) terms(count int) []kernel.Segment {
+	t.segments = resized(t.segments, count)
+	return t.segments
+}
+
 // forward fills the states.
 func (t *Tape) forward() {
 	spec := t.plan.spec
@@ -62,13 +76,32 @@ func (t *Tape) forward() {
 			}
 			copy(t.states[p.last].vector(frame, start-p.direction), initial)
 		}
+		for layer := p.first; layer <= p.last && t.lone; layer++ {
+			t.drive(layer)
+		}
 		for column := start; column != end; column += p.direction {
-			for layer := p.first; layer <= p.last; layer++ {
-				t.activate(p, layer, column)
+			for phase, layer := column%spec.Cycle, p.first; layer <= p.last; layer++ {
+				t.activate(p, phase, layer, column)
 			}
 		}
 	}
 }
+
+// timeProduct sets every step-th column of a frame of dst, from column first, to that of src times b.
+func (t *Tape) timeProduct(dst, src *sequence, frame, first, step int, b kernel.Right) {
+	t.segments = append(t.segments[:0], src.acrossTime(frame, first, step))
+	t.runAcrossTime(dst, frame, first, step, b)
+}
+
+func (t *Tape) runAcrossTime(dst *sequence, frame, first, step int, b kernel.Right) {
+	product := kernel.Product{
+		Rows: t.countFrom(first, step), Cols: dst.width, A: t.segments, B: b,
+		C: dst.from(frame, first), CRow: step * dst.perColumn,
+	}
+	product.Run()
+}
+
+func (t *Tape) countFrom(first, step int) int { return (t.columns - first + step - 1) / step }
 
 // emit computes a frame's output into a slot of t.output.
 func (t *Tape) emit(frame, slot int) {
@@ -98,7 +131,7 @@ func (t *Tape) store(frame, column int, dst *matrix.Dense) {
 // valid until the next call. Backward may follow if the plan was made for gradients.
 func (t *Tape) Errors(plan *Plan, measured, truth []*matrix.Dense) []float64 {
 	spec := plan.spec
-	t.load(plan, measured, plan.passesT != nil)
+	t.load(plan, measured)
 	t.forward()
 	t.output.resize(t.frames, t.columns, spec.Size, true)
 	t.residual.resize(t.frames, t.columns, spec.Size, true)

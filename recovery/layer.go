@@ -7,41 +7,54 @@ const lookEvery = 8
 
 // activate computes one layer at one column, with the threshold fused into the product. Its terms
 // are always added in one order, and neighbours that suit the same kernel go in one call.
-func (t *Tape) activate(p pass, layer, column int) {
-	l, state := t.plan.layer(column%t.plan.spec.Cycle, layer), &t.states[layer]
-	t.segments = append(t.segments[:0], t.input.acrossFrames(column), t.states[p.last].acrossFrames(column-p.direction))
-	sparse, recovering := [3]bool{1: t.sparse[p.last]}, l.byRows.Data != nil
+func (t *Tape) activate(p pass, phase, layer, column int) {
+	l, state, product := t.plan.layer(phase, layer), &t.states[layer], &t.step
+	terms, sparse := t.terms(min(layer+2, 3)), [3]bool{1: t.sparse[p.last]}
+	t.input.acrossFrames(&terms[0], column)
+	t.states[p.last].acrossFrames(&terms[1], column-p.direction)
 	if layer > 0 {
-		t.segments, sparse[2] = append(t.segments, t.states[layer-1].acrossFrames(column)), t.sparse[layer-1]
+		t.states[layer-1].acrossFrames(&terms[2], column)
+		sparse[2] = t.sparse[layer-1]
 	}
-	terms := t.segments
-	product := kernel.Product{
-		Rows: t.frames, Cols: state.width, C: state.from(0, column), CRow: state.perFrame,
-		InitRow: state.perFrame, Low: l.low, High: l.high,
+	product.C, product.CRow, product.InitRow = state.from(0, column), state.perFrame, state.perFrame
+	product.Init, product.Finish, product.Low, product.High = nil, kernel.Store, l.low, l.high
+	next, depth := 0, 0
+	if t.lone {
+		next, depth, product.Init = 1, terms[0].Depth, product.C
 	}
-	for first, next, depth := 0, 0, 0; first < len(terms); first = next {
-		product.B, product.SkipZeros = l.stacked.From(depth, 0), sparse[first]
-		// A lone frame waits on the cache, which delivers whole rows fastest.
-		if sparse[first] || recovering && t.frames == 1 {
-			product.B = l.byRows.From(depth, 0)
+	for first := next; first < len(terms); first = next {
+		weights := &l.stacked
+		if sparse[first] || t.lone {
+			weights = &l.byRows
 		}
+		product.B.Data, product.B.Step, product.B.Panel = weights.Data[depth*weights.Step:], weights.Step, weights.Panel
 		for ; next < len(terms) && sparse[next] == sparse[first]; next++ {
 			depth += terms[next].Depth
 		}
-		if product.A = terms[first:next]; next == len(terms) {
+		if product.A, product.SkipZeros = terms[first:next], sparse[first]; next == len(terms) {
 			product.Finish = kernel.Shrink
 		}
 		product.Run()
 		product.Init = product.C
 	}
-	if recovering && column%lookEvery == 0 {
-		t.sparse[layer] = worthSkipping(state.acrossFrames(column), t.frames)
+	if t.plan.use == ForRecovery && column%lookEvery == 0 {
+		state.acrossFrames(&terms[0], column)
+		t.sparse[layer] = worthSkipping(&terms[0], t.frames)
+	}
+}
+
+// drive starts a lone frame's layer with its product with the measurements, for all columns at
+// once, which leaves fewer weights to read for each.
+func (t *Tape) drive(layer int) {
+	cycle := t.plan.spec.Cycle
+	for phase := range min(cycle, t.columns) {
+		t.timeProduct(&t.states[layer], &t.input, 0, phase, cycle, t.plan.layer(phase, layer).stacked)
 	}
 }
 
 // worthSkipping judges from a sample whether skipping zeros would be faster. Either choice gives
 // the same values. Skipping reads the weights again for each row, so it suits few rows best.
-func worthSkipping(s kernel.Segment, rows int) bool {
+func worthSkipping(s *kernel.Segment, rows int) bool {
 	const spacing, shortest = 5, 64
 	if s.Depth < shortest {
 		return false

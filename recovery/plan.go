@@ -11,6 +11,7 @@ import (
 // Tapes then share them.
 type Plan struct {
 	spec    Spec
+	use     Use
 	weights Weights
 	// offsets holds, per phase, the measurements of a column whose every value is spec.Mean.
 	offsets [][]float32
@@ -48,7 +49,7 @@ func NewPlan(spec Spec, use Use) *Plan {
 	packed := func(depth, cols int) kernel.Right {
 		return kernel.Packed(make([]float32, kernel.PackedSize(depth, cols)), depth)
 	}
-	p := &Plan{spec: spec, output: packed(n+1, n), zeros: make([]float32, n), minusInfinity: make([]float32, n)}
+	p := &Plan{spec: spec, use: use, output: packed(n+1, n), zeros: make([]float32, n), minusInfinity: make([]float32, n)}
 	fill(p.minusInfinity, float32(math.Inf(-1)))
 	for range spec.Cycle {
 		p.offsets = append(p.offsets, make([]float32, spec.Rows))
@@ -87,7 +88,7 @@ func (p *Plan) Load(weights []float32, sensing preprocess.Sensing) {
 	w, n := &p.weights, p.spec.Size
 	p.output.Fill(w.U, n, n, n)
 	p.output.From(n, 0).Fill(w.C, n, 1, n)
-	if p.outputT.Data != nil {
+	if p.use >= ForGradient {
 		p.outputT.FillTransposed(w.U, n, n, n)
 	}
 	for phase, offsets := range p.offsets {
@@ -128,11 +129,11 @@ func (p *Plan) loadLayer(phase, pass, layer int) {
 	if l.belowT.Data != nil {
 		l.belowT.FillTransposed(w.S(phase, layer), n, n, n)
 	}
-	if p.passesT != nil {
+	if p.use >= ForGradient {
 		depth := (layer - p.spec.pass(pass).first) * n
 		p.passesT[phase*p.spec.Passes+pass].From(depth, 0).FillTransposed(w.W(phase, layer), n, n, n)
 	}
-	if p.inputsT != nil {
+	if p.use == ForSensingGradient {
 		p.inputsT[phase].From(layer*n, 0).FillTransposed(w.V(phase, layer), n, n, m)
 	}
 }

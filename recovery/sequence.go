@@ -32,9 +32,9 @@ func (s *sequence) from(frame, t int) []float32 { return s.data[frame*s.perFrame
 
 func (s *sequence) vector(frame, t int) []float32 { return s.from(frame, t)[:s.width] }
 
-// acrossFrames is a left operand with a row per frame, at column t.
-func (s *sequence) acrossFrames(t int) kernel.Segment {
-	return kernel.Segment{Data: s.from(0, t), Row: s.perFrame, Step: 1, Depth: s.width}
+// acrossFrames makes term a left operand with a row per frame, at column t.
+func (s *sequence) acrossFrames(term *kernel.Segment, t int) {
+	term.Data, term.Row, term.Step, term.Depth = s.from(0, t), s.perFrame, 1, s.width
 }
 
 // acrossTime is a left operand with a row for every step-th column of a frame, from column t.

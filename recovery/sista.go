@@ -73,9 +73,11 @@ func (t *Tape) iterate(pull float32, iterations int) {
 		copy(predicted.Data, h.Data)
 		matrix.Scale(predicted.Data, pull)
 		for range iterations {
-			t.segments = append(t.segments[:0], t.input.acrossFrames(column), kernel.Segment{Data: h.Data, Row: h.Stride, Step: 1, Depth: h.Cols})
+			terms := t.terms(2)
+			t.input.acrossFrames(&terms[0], column)
+			terms[1] = kernel.Segment{Data: h.Data, Row: h.Stride, Step: 1, Depth: h.Cols}
 			product := kernel.Product{
-				Rows: t.frames, Cols: spec.Size, A: t.segments, B: l.stacked,
+				Rows: t.frames, Cols: spec.Size, A: terms, B: l.stacked,
 				C: next.Data, CRow: next.Stride, Init: predicted.Data, InitRow: predicted.Stride,
 				Finish: kernel.Shrink, Low: l.low, High: l.high,
 			}

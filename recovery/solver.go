@@ -65,7 +65,7 @@ func (s *blockSolver) Recover(ctx context.Context, measured []*matrix.Dense) ([]
 		}
 		tape, _ := tapes.Get().(*Tape)
 		defer tapes.Put(tape)
-		tape.load(plan, inputs, false)
+		tape.load(plan, inputs)
 		s.solve(tape)
 		for j, b := range groups[i] {
 			tape.store(j, b.first-b.start, columnRange(b.out(), b.first, b.end))

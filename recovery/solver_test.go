@@ -122,7 +122,7 @@ func TestLongInputsStayAlignedToTheCycle(t *testing.T) {
 	measured := model.Sensing.Measure(drifting(rng, 12, 2*chunkColumns+77))
 	plan, tape, whole := NewPlan(model.Baseline.Spec, ForRecovery), new(Tape), matrix.New(12, measured.Cols)
 	plan.Load(model.Baseline.Data, model.Sensing)
-	tape.load(plan, []*matrix.Dense{measured}, false)
+	tape.load(plan, []*matrix.Dense{measured})
 	tape.forward()
 	tape.store(0, 0, whole)
 
@@ -192,7 +192,7 @@ func TestShortcutsChangeNoValue(t *testing.T) {
 	}
 	plain, tape, want := NewPlan(spec, ForGradient), new(Tape), matrix.New(140, 100)
 	plain.Load(model.Weights.Data, model.Sensing)
-	tape.load(plain, measured, true)
+	tape.load(plain, measured)
 	tape.forward()
 	tape.store(0, 0, want)
 

@@ -220,9 +220,9 @@ func TestLeavesAllocateNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	allocations := testing.AllocsPerRun(20, func() {
-		w.threads[0].loaded = false
-		sum, _ := w.leaf(t.Context(), &w.threads[0], data, r, 0)
-		w.spare = append(w.spare, sum.Gradient)
+		w.loads++
+		sum, _ := w.leaf(t.Context(), data, r, 0)
+		w.spare.Return(sum.Gradient)
 	})
 	if allocations != 0 {
 		t.Fatalf("%g allocations a leaf", allocations)

@@ -46,17 +46,22 @@ type Worker struct {
 	use     recovery.Use
 	weights []float32
 	sensing preprocess.Sensing
-	threads []thread
+	loads   int // of weights, so far
+	threads int
+
+	benches parallel.Scratch[*bench]
+	spare   parallel.Scratch[[]float32] // gradients
 
 	mutex sync.Mutex
-	sums  []Sum       // finished subtrees
-	spare [][]float32 // gradients free for reuse
+	sums  []Sum // finished subtrees
 }
 
-type thread struct {
+// bench is what one thread works with. Each packs the weights for itself: that takes no longer,
+// and leaves them in its own core's cache.
+type bench struct {
 	loader
 	plan   *recovery.Plan
-	loaded bool
+	loads  int // the worker's, when plan was loaded
 	tape   recovery.Tape
 	slopes []float64
 }
@@ -78,7 +83,7 @@ func NewWorker(job Job, threads int) (*Worker, error) {
 	if len(job.Sensing) != values {
 		return nil, fmt.Errorf("the job has %d sensing values, but needs %d", len(job.Sensing), values)
 	}
-	return &Worker{job: job, use: use, threads: make([]thread, parallel.Threads(threads))}, nil
+	return &Worker{job: job, use: use, threads: threads}, nil
 }
 
 func (w *Worker) load(weights []float32) error {
@@ -86,24 +91,25 @@ func (w *Worker) load(weights []float32) error {
 		return fmt.Errorf("got %d weights, but the network has %d", len(weights), w.job.WeightCount())
 	}
 	w.weights, w.sensing = weights, w.job.sensing(weights)
-	for i := range w.threads {
-		w.threads[i].loaded = false
-	}
+	w.loads++
 	return nil
 }
 
-// errors runs the network on a thread's frames. Each thread packs the weights for itself: that
-// takes no longer, and leaves them in its own core's cache.
-func (w *Worker) errors(t *thread) []float64 {
-	if t.plan == nil {
-		t.plan = recovery.NewPlan(w.job.Spec, w.use)
+// takeBench returns an empty bench that holds the present weights.
+func (w *Worker) takeBench() *bench {
+	b := w.benches.Take()
+	if b == nil {
+		b = &bench{plan: recovery.NewPlan(w.job.Spec, w.use)}
 	}
-	if !t.loaded {
-		t.plan.Load(w.weights, w.sensing)
-		t.loaded = true
+	if b.loads != w.loads {
+		b.plan.Load(w.weights, w.sensing)
+		b.loads = w.loads
 	}
-	return t.tape.Errors(t.plan, t.measured, t.frames)
+	b.reset()
+	return b
 }
+
+func (b *bench) errors() []float64 { return b.tape.Errors(b.plan, b.measured, b.frames) }
 
 // Gradient returns one sum for each whole subtree of the requested leaves, in order.
 // They are valid until the next call.
@@ -116,11 +122,12 @@ func (w *Worker) Gradient(ctx context.Context, data Examples, r Request) ([]Sum,
 		return nil, err
 	}
 	for _, s := range w.sums {
-		w.spare = append(w.spare, s.Gradient)
+		w.spare.Return(s.Gradient)
 	}
 	w.sums = w.sums[:0]
-	err := parallel.For(ctx, len(w.threads), r.Last-r.First, func(worker, i int) error {
-		sum, err := w.leaf(ctx, &w.threads[worker], data, r, r.First+i)
+	// The first leaves lie nearest the root, so ending with them leaves least to add while threads idle.
+	err := parallel.For(ctx, w.threads, r.Last-r.First, func(_, i int) error {
+		sum, err := w.leaf(ctx, data, r, r.Last-1-i)
 		if err == nil {
 			w.merge(leaves, sum)
 		}
@@ -133,35 +140,27 @@ func (w *Worker) Gradient(ctx context.Context, data Examples, r Request) ([]Sum,
 	return slices.Clone(w.sums), nil
 }
 
-func (w *Worker) leaf(ctx context.Context, t *thread, data Examples, r Request, leaf int) (Sum, error) {
+func (w *Worker) leaf(ctx context.Context, data Examples, r Request, leaf int) (Sum, error) {
 	first, end := leafItems(len(r.Items), leaf)
-	t.reset()
+	b := w.takeBench()
+	defer w.benches.Return(b)
 	for position := first; position < end; position++ {
-		if err := t.addTraining(ctx, w.job.Settings, w.sensing, data, r.Items[position], r.Step*len(r.Items)+position); err != nil {
+		if err := b.addTraining(ctx, w.job.Settings, w.sensing, data, r.Items[position], r.Step*len(r.Items)+position); err != nil {
 			return Sum{}, err
 		}
 	}
 	sum, share := Sum{First: leaf, Last: leaf + 1}, 1/float64(len(r.Items))
-	t.slopes = t.slopes[:0]
-	for _, squaredError := range w.errors(t) {
+	b.slopes = b.slopes[:0]
+	for _, squaredError := range b.errors() {
 		loss, slope := w.job.Settings.objective(squaredError)
 		sum.Loss += share * loss
-		t.slopes = append(t.slopes, share*slope)
+		b.slopes = append(b.slopes, share*slope)
 	}
-	sum.Gradient = w.takeSpare()
-	t.tape.Backward(t.slopes, t.frames, sum.Gradient)
+	if sum.Gradient = w.spare.Take(); sum.Gradient == nil {
+		sum.Gradient = make([]float32, w.job.WeightCount())
+	}
+	b.tape.Backward(b.slopes, b.frames, sum.Gradient)
 	return sum, nil
-}
-
-func (w *Worker) takeSpare() []float32 {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	if len(w.spare) == 0 {
-		return make([]float32, w.job.WeightCount())
-	}
-	gradient := w.spare[len(w.spare)-1]
-	w.spare = w.spare[:len(w.spare)-1]
-	return gradient
 }
 
 // merge climbs the tree for as long as the sibling is finished, adding outside the lock.
@@ -171,8 +170,8 @@ func (w *Worker) merge(leaves int, s Sum) {
 	for other, ok := takeSibling(leaves, &w.sums, s); ok; other, ok = takeSibling(leaves, &w.sums, s) {
 		w.mutex.Unlock()
 		s.absorb(other)
+		w.spare.Return(other.Gradient)
 		w.mutex.Lock()
-		w.spare = append(w.spare, other.Gradient)
 	}
 	w.sums = append(w.sums, s)
 }
@@ -184,15 +183,15 @@ func (w *Worker) Losses(ctx context.Context, data Examples, weights []float32, i
 	}
 	losses := make([]float64, len(items))
 	groups := (len(items) + kernel.TileRows - 1) / kernel.TileRows
-	err := parallel.For(ctx, len(w.threads), groups, func(worker, group int) error {
-		t, first := &w.threads[worker], group*kernel.TileRows
-		t.reset()
+	err := parallel.For(ctx, w.threads, groups, func(_, group int) error {
+		b, first := w.takeBench(), group*kernel.TileRows
+		defer w.benches.Return(b)
 		for _, item := range items[first:min(first+kernel.TileRows, len(items))] {
-			if err := t.addValidation(ctx, w.job.Settings, w.sensing, data, item); err != nil {
+			if err := b.addValidation(ctx, w.job.Settings, w.sensing, data, item); err != nil {
 				return err
 			}
 		}
-		copy(losses[first:], w.errors(t))
+		copy(losses[first:], b.errors())
 		return nil
 	})
 	return losses, err

@@ -92,6 +92,9 @@ func (p *Product) checkBounds() {
 
 // tileHeight cuts the remaining rows into tiles of nearly equal height, avoiding a slow thin one.
 func tileHeight(remaining int) int {
+	if remaining <= TileRows {
+		return remaining // spares the many small products a division
+	}
 	tiles := (remaining + TileRows - 1) / TileRows
 	return (remaining + tiles - 1) / tiles
 }
