@@ -24,10 +24,8 @@ type blockSolver struct {
 	threads int
 	plan    func() *Plan
 	solve   func(*Tape)
+	tapes parallel.Scratch[*Tape]
 }
-
-// tapes is shared, because solvers are often made for one batch and a tape is megabytes.
-var tapes = sync.Pool{New: func() any { return new(Tape) }}
 
 // block is a run of one input's columns, from start. It gives columns [first, end) of the output.
 type block struct {
@@ -63,8 +61,11 @@ func (s *blockSolver) Recover(ctx context.Context, measured []*matrix.Dense) ([]
 		for j, b := range groups[i] {
 			inputs[j] = b.measured
 		}
-		tape, _ := tapes.Get().(*Tape)
-		defer tapes.Put(tape)
+		tape := s.tapes.Take()
+		if tape == nil {
+			tape = new(Tape)
+		}
+		defer s.tapes.Return(tape)
 		tape.load(plan, inputs)
 		s.solve(tape)
 		for j, b := range groups[i] {

@@ -192,7 +192,7 @@ func scaleAVX2(x []float32, alpha float32)
 func descendAVX2(d *Descent, w, m, v, grad []float32)
 
 //go:noescape
-func transposeAVX2(dst *float32, dstRow int, src *float32, srcRow, blocks int, gain, shift float32)
+func transposeAVX2(dst *float32, dstRow, dstNext int, src *float32, srcRow, srcNext, blocks int, gain, shift float32)
 
 //go:noescape
 func spinAVX2(rounds int)

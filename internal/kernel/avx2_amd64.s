@@ -7548,36 +7548,41 @@ vectors_done:
 	VZEROUPPER
 	RET
 
-// func transposeAVX2(dst *float32, dstRow int, src *float32, srcRow int, blocks int, gain float32, shift float32)
+// func transposeAVX2(dst *float32, dstRow int, dstNext int, src *float32, srcRow int, srcNext int, blocks int, gain float32, shift float32)
 // Requires: AVX, AVX2, FMA3, SSE
-TEXT ·transposeAVX2(SB), NOSPLIT, $0-48
+TEXT ·transposeAVX2(SB), NOSPLIT, $0-64
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstRow+8(FP), CX
-	MOVQ         srcRow+24(FP), DX
-	MOVQ         blocks+32(FP), BX
+	MOVQ         srcRow+32(FP), DX
+	MOVQ         blocks+48(FP), BX
+	MOVQ         dstNext+16(FP), SI
+	MOVQ         srcNext+40(FP), DI
 	SHLQ         $0x02, CX
 	SHLQ         $0x02, DX
-	MOVQ         src+16(FP), SI
-	LEAQ         (SI)(DX*2), DI
-	ADDQ         DX, DI
-	LEAQ         (DI)(DX*2), R8
-	ADDQ         DX, R8
-	MOVSS        gain+40(FP), X14
+	SHLQ         $0x02, SI
+	SHLQ         $0x02, DI
+	MOVQ         src+24(FP), R9
+	LEAQ         (R9)(DX*2), R10
+	ADDQ         DX, R10
+	LEAQ         (R10)(DX*2), R11
+	ADDQ         DX, R11
+	MOVSS        gain+56(FP), X14
 	VBROADCASTSS X14, Y14
-	MOVSS        shift+44(FP), X15
+	MOVSS        shift+60(FP), X15
 	VBROADCASTSS X15, Y15
 	SUBQ         $0x00000001, BX
 	JL           block_done
 
 block:
-	VMOVUPS     (SI), X0
-	VINSERTF128 $0x01, (DI)(DX*1), Y0, Y0
-	VMOVUPS     (SI)(DX*1), X1
-	VINSERTF128 $0x01, (DI)(DX*2), Y1, Y1
-	VMOVUPS     (SI)(DX*2), X2
-	VINSERTF128 $0x01, (R8), Y2, Y2
-	VMOVUPS     (DI), X3
-	VINSERTF128 $0x01, (R8)(DX*1), Y3, Y3
+	MOVQ        AX, R8
+	VMOVUPS     (R9), X0
+	VINSERTF128 $0x01, (R10)(DX*1), Y0, Y0
+	VMOVUPS     (R9)(DX*1), X1
+	VINSERTF128 $0x01, (R10)(DX*2), Y1, Y1
+	VMOVUPS     (R9)(DX*2), X2
+	VINSERTF128 $0x01, (R11), Y2, Y2
+	VMOVUPS     (R10), X3
+	VINSERTF128 $0x01, (R11)(DX*1), Y3, Y3
 	VUNPCKLPS   Y1, Y0, Y4
 	VUNPCKLPS   Y3, Y2, Y5
 	VUNPCKHPS   Y1, Y0, Y6
@@ -7587,28 +7592,25 @@ block:
 	VUNPCKLPD   Y7, Y6, Y2
 	VUNPCKHPD   Y7, Y6, Y3
 	VFMADD213PS Y15, Y14, Y0
-	VMOVUPS     Y0, (AX)
-	ADDQ        CX, AX
+	VMOVUPS     Y0, (R8)
+	ADDQ        CX, R8
 	VFMADD213PS Y15, Y14, Y1
-	VMOVUPS     Y1, (AX)
-	ADDQ        CX, AX
+	VMOVUPS     Y1, (R8)
+	ADDQ        CX, R8
 	VFMADD213PS Y15, Y14, Y2
-	VMOVUPS     Y2, (AX)
-	ADDQ        CX, AX
+	VMOVUPS     Y2, (R8)
+	ADDQ        CX, R8
 	VFMADD213PS Y15, Y14, Y3
-	VMOVUPS     Y3, (AX)
-	ADDQ        CX, AX
-	ADDQ        $0x10, SI
-	ADDQ        $0x10, DI
-	ADDQ        $0x10, R8
-	VMOVUPS     (SI), X0
-	VINSERTF128 $0x01, (DI)(DX*1), Y0, Y0
-	VMOVUPS     (SI)(DX*1), X1
-	VINSERTF128 $0x01, (DI)(DX*2), Y1, Y1
-	VMOVUPS     (SI)(DX*2), X2
-	VINSERTF128 $0x01, (R8), Y2, Y2
-	VMOVUPS     (DI), X3
-	VINSERTF128 $0x01, (R8)(DX*1), Y3, Y3
+	VMOVUPS     Y3, (R8)
+	ADDQ        CX, R8
+	VMOVUPS     16(R9), X0
+	VINSERTF128 $0x01, 16(R10)(DX*1), Y0, Y0
+	VMOVUPS     16(R9)(DX*1), X1
+	VINSERTF128 $0x01, 16(R10)(DX*2), Y1, Y1
+	VMOVUPS     16(R9)(DX*2), X2
+	VINSERTF128 $0x01, 16(R11), Y2, Y2
+	VMOVUPS     16(R10), X3
+	VINSERTF128 $0x01, 16(R11)(DX*1), Y3, Y3
 	VUNPCKLPS   Y1, Y0, Y4
 	VUNPCKLPS   Y3, Y2, Y5
 	VUNPCKHPS   Y1, Y0, Y6
@@ -7618,20 +7620,21 @@ block:
 	VUNPCKLPD   Y7, Y6, Y2
 	VUNPCKHPD   Y7, Y6, Y3
 	VFMADD213PS Y15, Y14, Y0
-	VMOVUPS     Y0, (AX)
-	ADDQ        CX, AX
+	VMOVUPS     Y0, (R8)
+	ADDQ        CX, R8
 	VFMADD213PS Y15, Y14, Y1
-	VMOVUPS     Y1, (AX)
-	ADDQ        CX, AX
+	VMOVUPS     Y1, (R8)
+	ADDQ        CX, R8
 	VFMADD213PS Y15, Y14, Y2
-	VMOVUPS     Y2, (AX)
-	ADDQ        CX, AX
+	VMOVUPS     Y2, (R8)
+	ADDQ        CX, R8
 	VFMADD213PS Y15, Y14, Y3
-	VMOVUPS     Y3, (AX)
-	ADDQ        CX, AX
-	ADDQ        $0x10, SI
-	ADDQ        $0x10, DI
-	ADDQ        $0x10, R8
+	VMOVUPS     Y3, (R8)
+	ADDQ        CX, R8
+	ADDQ        DI, R9
+	ADDQ        DI, R10
+	ADDQ        DI, R11
+	ADDQ        SI, AX
 	SUBQ        $0x00000001, BX
 	JGE         block
 

@@ -85,13 +85,22 @@ func descend(d *Descent, w, m, v, g []float32) {
 }
 
 func transposeBlocks(dst []float32, dstRow int, src []float32, srcRow, rows, cols int, gain, offset float32) (doneRows, doneCols int) {
-	if !hasAVX2 || cols < Lanes {
+	if !hasAVX2 || min(rows, cols) < Lanes {
 		return 0, 0
 	}
-	for ; doneRows+Lanes <= rows; doneRows += Lanes {
-		transposeAVX2(&dst[doneRows], dstRow, &src[doneRows*srcRow], srcRow, cols/Lanes, gain, offset)
+	doneRows, doneCols = rows/Lanes*Lanes, cols/Lanes*Lanes
+	// Rows that lie a multiple of this apart share few of the cache's sets, and are best filled in order.
+	const crowded = 64
+	if dstRow%crowded == 0 {
+		for j := 0; j < doneCols; j += Lanes {
+			transposeAVX2(&dst[j*dstRow], dstRow, Lanes, &src[j], srcRow, Lanes*srcRow, rows/Lanes, gain, offset)
+		}
+		return doneRows, doneCols
 	}
-	return doneRows, cols / Lanes * Lanes
+	for i := 0; i < doneRows; i += Lanes {
+		transposeAVX2(&dst[i], dstRow, Lanes*dstRow, &src[i*srcRow], srcRow, Lanes, cols/Lanes, gain, offset)
+	}
+	return doneRows, doneCols
 }
 
 func spin(rounds int) int {

@@ -61,7 +61,7 @@ func TestDescentMeetsItsDefinition(t *testing.T) {
 func TestTransposeMeetsItsDefinition(t *testing.T) {
 	rng := rand.New(rand.NewPCG(9, 10))
 	for range 100 {
-		rows, cols := 1+rng.IntN(30), 1+rng.IntN(30)
+		rows, cols := []int{1 + rng.IntN(30), 64}[rng.IntN(2)], 1+rng.IntN(30) // 64 is taken in another order
 		src, got, want := randomValues(t, rng, rows*cols, 0), guarded(t, rows*cols), make([]float32, rows*cols)
 		for i, v := range src {
 			want[i%cols*rows+i/cols] = 3*v + 1

@@ -149,21 +149,24 @@ func descend(out *goFile) {
 	leave()
 }
 
-// transpose turns blocks of 8 × 8 along a strip of eight source rows.
+// transpose turns a line of blocks of 8 × 8, which start dstNext and srcNext elements apart.
 func transpose(out *goFile) {
-	function(out, "transposeAVX2", "(dst *float32, dstRow int, src *float32, srcRow, blocks int, gain, shift float32)")
+	function(out, "transposeAVX2", "(dst *float32, dstRow, dstNext int, src *float32, srcRow, srcNext, blocks int, gain, shift float32)")
 	dst, dstRow, srcRow, blocks := loadParam("dst"), loadParam("dstRow"), loadParam("srcRow"), loadParam("blocks")
-	SHLQ(U8(2), dstRow)
-	SHLQ(U8(2), srcRow)
+	dstNext, srcNext, to := loadParam("dstNext"), loadParam("srcNext"), GP64()
+	for _, stride := range []reg.Register{dstRow, srcRow, dstNext, srcNext} {
+		SHLQ(U8(2), stride)
+	}
 	src := newStrided(loadParam("src"), srcRow, kernel.Lanes)
 	gain, shift, rows, pairs := reg.Y14, reg.Y15, ymm[:4], ymm[4:8]
 	broadcastParam("gain", gain)
 	broadcastParam("shift", shift)
 	while("block", blocks, 1, func() {
-		for range 2 {
+		MOVQ(dst, to)
+		for _, half := range []int{0, vectorBytes / 2} {
 			for i, r := range rows {
-				VMOVUPS(src.at(i), r.AsX())
-				VINSERTF128(U8(1), src.at(i+4), r, r)
+				VMOVUPS(src.at(i).Offset(half), r.AsX())
+				VINSERTF128(U8(1), src.at(i+4).Offset(half), r, r)
 			}
 			VUNPCKLPS(rows[1], rows[0], pairs[0])
 			VUNPCKLPS(rows[3], rows[2], pairs[1])
@@ -175,11 +178,12 @@ func transpose(out *goFile) {
 			VUNPCKHPD(pairs[3], pairs[2], rows[3])
 			for _, r := range rows {
 				VFMADD213PS(shift, gain, r)
-				VMOVUPS(r, Mem{Base: dst})
-				ADDQ(dstRow, dst)
+				VMOVUPS(r, Mem{Base: to})
+				ADDQ(dstRow, to)
 			}
-			src.advance(U8(vectorBytes / 2))
 		}
+		src.advance(srcNext)
+		ADDQ(dstNext, dst)
 	})
 	leave()
 }
