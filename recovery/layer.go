@@ -6,7 +6,7 @@ import "github.com/chirpline/chirpline/internal/kernel"
 const lookEvery = 8
 
 // activate computes one layer at one column, with the threshold fused into the product. Its terms
-// are always added in one order, and neighbours that suit the same kernel go in one call.
+// are always added in one order, and dense neighbours go in one call.
 func (t *Tape) activate(p pass, phase, layer, column int) {
 	l, state, product := t.plan.layer(phase, layer), &t.states[layer], &t.step
 	terms, sparse := t.terms(min(layer+2, 3)), [3]bool{1: t.sparse[p.last]}
@@ -28,7 +28,7 @@ func (t *Tape) activate(p pass, phase, layer, column int) {
 			weights = &l.byRows
 		}
 		product.B.Data, product.B.Step, product.B.Panel = weights.Data[depth*weights.Step:], weights.Step, weights.Panel
-		for ; next < len(terms) && sparse[next] == sparse[first]; next++ {
+		for ; next == first || next < len(terms) && !sparse[first] && !sparse[next]; next++ {
 			depth += terms[next].Depth
 		}
 		if product.A, product.SkipZeros = terms[first:next], sparse[first]; next == len(terms) {
@@ -59,9 +59,9 @@ func worthSkipping(s *kernel.Segment, rows int) bool {
 	if s.Depth < shortest {
 		return false
 	}
-	allowed := s.Depth / spacing / 3
+	allowed := s.Depth / spacing / 2
 	if rows == 1 {
-		allowed *= 2
+		allowed += allowed / 2
 	}
 	for row, k := 0, 0; k < s.Depth && allowed >= 0; k += spacing {
 		if s.Data[row*s.Row+k] != 0 {

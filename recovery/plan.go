@@ -57,7 +57,7 @@ func NewPlan(spec Spec, use Use) *Plan {
 			depth := spec.Rows + n + min(layer, 1)*n
 			l := layerPlan{stacked: packed(depth, n), low: p.minusInfinity}
 			if use == ForRecovery {
-				l.byRows = kernel.RowMajor(make([]float32, depth*n), n)
+				l.byRows = kernel.RowMajor(make([]float32, depth*spread(n)), spread(n))
 			}
 			if !spec.NonNegative {
 				l.low = make([]float32, n)
@@ -109,15 +109,14 @@ func (p *Plan) Load(weights []float32, sensing preprocess.Sensing) {
 
 func (p *Plan) loadLayer(phase, pass, layer int) {
 	w, l, m, n := &p.weights, p.layer(phase, layer), p.spec.Rows, p.spec.Size
-	l.stacked.Fill(w.V(phase, layer), n, m, n)
-	l.stacked.From(m, 0).Fill(w.W(phase, layer), n, n, n)
-	if layer > 0 {
-		l.stacked.From(m+n, 0).Fill(w.S(phase, layer), n, n, n)
-	}
-	if rows := l.byRows.Data; rows != nil {
-		rows = append(append(rows[:0], w.V(phase, layer)...), w.W(phase, layer)...)
+	for _, stack := range []kernel.Right{l.stacked, l.byRows} {
+		if stack.Data == nil {
+			continue
+		}
+		stack.Fill(w.V(phase, layer), n, m, n)
+		stack.From(m, 0).Fill(w.W(phase, layer), n, n, n)
 		if layer > 0 {
-			copy(l.byRows.Data[len(rows):], w.S(phase, layer))
+			stack.From(m+n, 0).Fill(w.S(phase, layer), n, n, n)
 		}
 	}
 	l.high = w.B(phase, layer)

@@ -89,17 +89,17 @@ func edge1(p *Product, row, end, panel, count int)
 func runTiles(p *Product, height, row, end, panel, panels int) int {
 	switch {
 	case p.SkipZeros && panels >= 8:
-		sparse8(p, row, end, panel, panels/8)
-		return panels / 8 * 8
+		sparse8(p, row, end, panel, 1)
+		return 8
 	case p.SkipZeros && panels >= 4:
-		sparse4(p, row, end, panel, panels/4)
-		return panels / 4 * 4
+		sparse4(p, row, end, panel, 1)
+		return 4
 	case p.SkipZeros && panels >= 2:
-		sparse2(p, row, end, panel, panels/2)
-		return panels / 2 * 2
+		sparse2(p, row, end, panel, 1)
+		return 2
 	case p.SkipZeros && panels >= 1:
-		sparse1(p, row, end, panel, panels/1)
-		return panels / 1 * 1
+		sparse1(p, row, end, panel, 1)
+		return 1
 	case height == 6 && panels >= 2:
 		tile6x2(p, row, end, panel, panels/2)
 		return panels / 2 * 2

@@ -45,6 +45,11 @@ func avx2Tiles(out *goFile) {
 	var whole, edges goFile
 	add := func(t tile, condition string) {
 		t.emit(out, masks)
+		// Taking all rows through a few panels at a time keeps those in the first-level cache.
+		if t.sparse {
+			whole.printf("case %s && panels >= %d:\n%s(p, row, end, panel, 1)\nreturn %[2]d", condition, t.width, t.name())
+			return
+		}
 		// Four panels are faster as two pairs than as three and one.
 		if t.width == 3 {
 			whole.printf("case %s && panels >= 3 && panels != 4:\ncount := (panels - 2*(panels%%3%%2)) / 3\n%s(p, row, end, panel, count)\nreturn count*3", condition, t.name())
