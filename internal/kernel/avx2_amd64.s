@@ -24,7 +24,7 @@ GLOBL edgeMasks<>(SB), RODATA|NOPTR, $64
 
 // func sparse8(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, BMI, FMA3
-TEXT ·sparse8(SB), NOSPLIT, $32-40
+TEXT ·sparse8(SB), NOSPLIT, $56-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
@@ -90,10 +90,10 @@ segment:
 	IMULQ R10, R11
 	ADDQ  (R9), R11
 	MOVQ  40(R9), R10
-	SUBQ  $0x00000040, R10
-	JL    block_done
+	SUBQ  $0x00000080, R10
+	JL    blocks2_done
 
-block:
+blocks2:
 	VXORPS    Y13, Y13, Y13
 	XORQ      R12, R12
 	VCMPPS    $0x04, (R11), Y13, Y12
@@ -128,9 +128,47 @@ block:
 	VMOVMSKPS Y12, R13
 	SHLQ      $0x38, R13
 	ORQ       R13, R12
-	JZ        block_end
+	MOVQ      R12, 32(SP)
+	VXORPS    Y13, Y13, Y13
+	XORQ      R12, R12
+	VCMPPS    $0x04, 256(R11), Y13, Y12
+	VMOVMSKPS Y12, R13
+	SHLQ      $0x00, R13
+	ORQ       R13, R12
+	VCMPPS    $0x04, 288(R11), Y13, Y12
+	VMOVMSKPS Y12, R13
+	SHLQ      $0x08, R13
+	ORQ       R13, R12
+	VCMPPS    $0x04, 320(R11), Y13, Y12
+	VMOVMSKPS Y12, R13
+	SHLQ      $0x10, R13
+	ORQ       R13, R12
+	VCMPPS    $0x04, 352(R11), Y13, Y12
+	VMOVMSKPS Y12, R13
+	SHLQ      $0x18, R13
+	ORQ       R13, R12
+	VCMPPS    $0x04, 384(R11), Y13, Y12
+	VMOVMSKPS Y12, R13
+	SHLQ      $0x20, R13
+	ORQ       R13, R12
+	VCMPPS    $0x04, 416(R11), Y13, Y12
+	VMOVMSKPS Y12, R13
+	SHLQ      $0x28, R13
+	ORQ       R13, R12
+	VCMPPS    $0x04, 448(R11), Y13, Y12
+	VMOVMSKPS Y12, R13
+	SHLQ      $0x30, R13
+	ORQ       R13, R12
+	VCMPPS    $0x04, 480(R11), Y13, Y12
+	VMOVMSKPS Y12, R13
+	SHLQ      $0x38, R13
+	ORQ       R13, R12
+	MOVQ      R12, 40(SP)
+	MOVQ      32(SP), R12
+	TESTQ     R12, R12
+	JZ        block2_0_end
 
-nonzero:
+block2_0:
 	TZCNTQ       R12, R13
 	VBROADCASTSS (R11)(R13*4), Y12
 	IMULQ        DX, R13
@@ -146,18 +184,118 @@ nonzero:
 	VFMADD231PS  (R14), Y12, Y6
 	VFMADD231PS  (R14)(BX*1), Y12, Y7
 	BLSRQ        R12, R12
-	JNZ          nonzero
+	JNZ          block2_0
 
-block_end:
+block2_0_end:
 	ADDQ   $0x00000100, R11
-	IMUL3Q $0x40, DX, R13
-	ADDQ   R13, SI
-	ADDQ   R13, DI
-	ADDQ   R13, R8
-	SUBQ   $0x00000040, R10
-	JGE    block
+	IMUL3Q $0x40, DX, R12
+	ADDQ   R12, SI
+	ADDQ   R12, DI
+	ADDQ   R12, R8
+	MOVQ   40(SP), R12
+	TESTQ  R12, R12
+	JZ     block2_1_end
 
-block_done:
+block2_1:
+	TZCNTQ       R12, R13
+	VBROADCASTSS (R11)(R13*4), Y12
+	IMULQ        DX, R13
+	LEAQ         (SI)(R13*1), R14
+	VFMADD231PS  (R14), Y12, Y0
+	VFMADD231PS  (R14)(BX*1), Y12, Y1
+	VFMADD231PS  (R14)(BX*2), Y12, Y2
+	LEAQ         (DI)(R13*1), R14
+	VFMADD231PS  (R14), Y12, Y3
+	VFMADD231PS  (R14)(BX*1), Y12, Y4
+	VFMADD231PS  (R14)(BX*2), Y12, Y5
+	LEAQ         (R8)(R13*1), R14
+	VFMADD231PS  (R14), Y12, Y6
+	VFMADD231PS  (R14)(BX*1), Y12, Y7
+	BLSRQ        R12, R12
+	JNZ          block2_1
+
+block2_1_end:
+	ADDQ   $0x00000100, R11
+	IMUL3Q $0x40, DX, R12
+	ADDQ   R12, SI
+	ADDQ   R12, DI
+	ADDQ   R12, R8
+	SUBQ   $0x00000080, R10
+	JGE    blocks2
+
+blocks2_done:
+	ADDQ $0x00000080, R10
+	SUBQ $0x00000040, R10
+	JL   blocks1_done
+
+blocks1:
+	VXORPS    Y13, Y13, Y13
+	XORQ      R12, R12
+	VCMPPS    $0x04, (R11), Y13, Y12
+	VMOVMSKPS Y12, R13
+	SHLQ      $0x00, R13
+	ORQ       R13, R12
+	VCMPPS    $0x04, 32(R11), Y13, Y12
+	VMOVMSKPS Y12, R13
+	SHLQ      $0x08, R13
+	ORQ       R13, R12
+	VCMPPS    $0x04, 64(R11), Y13, Y12
+	VMOVMSKPS Y12, R13
+	SHLQ      $0x10, R13
+	ORQ       R13, R12
+	VCMPPS    $0x04, 96(R11), Y13, Y12
+	VMOVMSKPS Y12, R13
+	SHLQ      $0x18, R13
+	ORQ       R13, R12
+	VCMPPS    $0x04, 128(R11), Y13, Y12
+	VMOVMSKPS Y12, R13
+	SHLQ      $0x20, R13
+	ORQ       R13, R12
+	VCMPPS    $0x04, 160(R11), Y13, Y12
+	VMOVMSKPS Y12, R13
+	SHLQ      $0x28, R13
+	ORQ       R13, R12
+	VCMPPS    $0x04, 192(R11), Y13, Y12
+	VMOVMSKPS Y12, R13
+	SHLQ      $0x30, R13
+	ORQ       R13, R12
+	VCMPPS    $0x04, 224(R11), Y13, Y12
+	VMOVMSKPS Y12, R13
+	SHLQ      $0x38, R13
+	ORQ       R13, R12
+	MOVQ      R12, 48(SP)
+	MOVQ      48(SP), R12
+	TESTQ     R12, R12
+	JZ        block1_0_end
+
+block1_0:
+	TZCNTQ       R12, R13
+	VBROADCASTSS (R11)(R13*4), Y12
+	IMULQ        DX, R13
+	LEAQ         (SI)(R13*1), R14
+	VFMADD231PS  (R14), Y12, Y0
+	VFMADD231PS  (R14)(BX*1), Y12, Y1
+	VFMADD231PS  (R14)(BX*2), Y12, Y2
+	LEAQ         (DI)(R13*1), R14
+	VFMADD231PS  (R14), Y12, Y3
+	VFMADD231PS  (R14)(BX*1), Y12, Y4
+	VFMADD231PS  (R14)(BX*2), Y12, Y5
+	LEAQ         (R8)(R13*1), R14
+	VFMADD231PS  (R14), Y12, Y6
+	VFMADD231PS  (R14)(BX*1), Y12, Y7
+	BLSRQ        R12, R12
+	JNZ          block1_0
+
+block1_0_end:
+	ADDQ   $0x00000100, R11
+	IMUL3Q $0x40, DX, R12
+	ADDQ   R12, SI
+	ADDQ   R12, DI
+	ADDQ   R12, R8
+	SUBQ   $0x00000040, R10
+	JGE    blocks1
+
+blocks1_done:
 	ADDQ $0x00000040, R10
 	MOVQ 32(R9), R12
 	SHLQ $0x02, R12
@@ -411,7 +549,7 @@ store:
 
 // func sparse4(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, BMI, FMA3
-TEXT ·sparse4(SB), NOSPLIT, $32-40
+TEXT ·sparse4(SB), NOSPLIT, $56-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
@@ -467,10 +605,10 @@ segment:
 	IMULQ R9, R10
 	ADDQ  (R8), R10
 	MOVQ  40(R8), R9
-	SUBQ  $0x00000040, R9
-	JL    block_done
+	SUBQ  $0x00000080, R9
+	JL    blocks2_done
 
-block:
+blocks2:
 	VXORPS    Y13, Y13, Y13
 	XORQ      R11, R11
 	VCMPPS    $0x04, (R10), Y13, Y12
@@ -505,9 +643,47 @@ block:
 	VMOVMSKPS Y12, R12
 	SHLQ      $0x38, R12
 	ORQ       R12, R11
-	JZ        block_end
+	MOVQ      R11, 32(SP)
+	VXORPS    Y13, Y13, Y13
+	XORQ      R11, R11
+	VCMPPS    $0x04, 256(R10), Y13, Y12
+	VMOVMSKPS Y12, R12
+	SHLQ      $0x00, R12
+	ORQ       R12, R11
+	VCMPPS    $0x04, 288(R10), Y13, Y12
+	VMOVMSKPS Y12, R12
+	SHLQ      $0x08, R12
+	ORQ       R12, R11
+	VCMPPS    $0x04, 320(R10), Y13, Y12
+	VMOVMSKPS Y12, R12
+	SHLQ      $0x10, R12
+	ORQ       R12, R11
+	VCMPPS    $0x04, 352(R10), Y13, Y12
+	VMOVMSKPS Y12, R12
+	SHLQ      $0x18, R12
+	ORQ       R12, R11
+	VCMPPS    $0x04, 384(R10), Y13, Y12
+	VMOVMSKPS Y12, R12
+	SHLQ      $0x20, R12
+	ORQ       R12, R11
+	VCMPPS    $0x04, 416(R10), Y13, Y12
+	VMOVMSKPS Y12, R12
+	SHLQ      $0x28, R12
+	ORQ       R12, R11
+	VCMPPS    $0x04, 448(R10), Y13, Y12
+	VMOVMSKPS Y12, R12
+	SHLQ      $0x30, R12
+	ORQ       R12, R11
+	VCMPPS    $0x04, 480(R10), Y13, Y12
+	VMOVMSKPS Y12, R12
+	SHLQ      $0x38, R12
+	ORQ       R12, R11
+	MOVQ      R11, 40(SP)
+	MOVQ      32(SP), R11
+	TESTQ     R11, R11
+	JZ        block2_0_end
 
-nonzero:
+block2_0:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (R10)(R12*4), Y12
 	IMULQ        DX, R12
@@ -518,17 +694,105 @@ nonzero:
 	LEAQ         (DI)(R12*1), R13
 	VFMADD231PS  (R13), Y12, Y3
 	BLSRQ        R11, R11
-	JNZ          nonzero
+	JNZ          block2_0
 
-block_end:
+block2_0_end:
 	ADDQ   $0x00000100, R10
-	IMUL3Q $0x40, DX, R12
-	ADDQ   R12, SI
-	ADDQ   R12, DI
-	SUBQ   $0x00000040, R9
-	JGE    block
+	IMUL3Q $0x40, DX, R11
+	ADDQ   R11, SI
+	ADDQ   R11, DI
+	MOVQ   40(SP), R11
+	TESTQ  R11, R11
+	JZ     block2_1_end
 
-block_done:
+block2_1:
+	TZCNTQ       R11, R12
+	VBROADCASTSS (R10)(R12*4), Y12
+	IMULQ        DX, R12
+	LEAQ         (SI)(R12*1), R13
+	VFMADD231PS  (R13), Y12, Y0
+	VFMADD231PS  (R13)(BX*1), Y12, Y1
+	VFMADD231PS  (R13)(BX*2), Y12, Y2
+	LEAQ         (DI)(R12*1), R13
+	VFMADD231PS  (R13), Y12, Y3
+	BLSRQ        R11, R11
+	JNZ          block2_1
+
+block2_1_end:
+	ADDQ   $0x00000100, R10
+	IMUL3Q $0x40, DX, R11
+	ADDQ   R11, SI
+	ADDQ   R11, DI
+	SUBQ   $0x00000080, R9
+	JGE    blocks2
+
+blocks2_done:
+	ADDQ $0x00000080, R9
+	SUBQ $0x00000040, R9
+	JL   blocks1_done
+
+blocks1:
+	VXORPS    Y13, Y13, Y13
+	XORQ      R11, R11
+	VCMPPS    $0x04, (R10), Y13, Y12
+	VMOVMSKPS Y12, R12
+	SHLQ      $0x00, R12
+	ORQ       R12, R11
+	VCMPPS    $0x04, 32(R10), Y13, Y12
+	VMOVMSKPS Y12, R12
+	SHLQ      $0x08, R12
+	ORQ       R12, R11
+	VCMPPS    $0x04, 64(R10), Y13, Y12
+	VMOVMSKPS Y12, R12
+	SHLQ      $0x10, R12
+	ORQ       R12, R11
+	VCMPPS    $0x04, 96(R10), Y13, Y12
+	VMOVMSKPS Y12, R12
+	SHLQ      $0x18, R12
+	ORQ       R12, R11
+	VCMPPS    $0x04, 128(R10), Y13, Y12
+	VMOVMSKPS Y12, R12
+	SHLQ      $0x20, R12
+	ORQ       R12, R11
+	VCMPPS    $0x04, 160(R10), Y13, Y12
+	VMOVMSKPS Y12, R12
+	SHLQ      $0x28, R12
+	ORQ       R12, R11
+	VCMPPS    $0x04, 192(R10), Y13, Y12
+	VMOVMSKPS Y12, R12
+	SHLQ      $0x30, R12
+	ORQ       R12, R11
+	VCMPPS    $0x04, 224(R10), Y13, Y12
+	VMOVMSKPS Y12, R12
+	SHLQ      $0x38, R12
+	ORQ       R12, R11
+	MOVQ      R11, 48(SP)
+	MOVQ      48(SP), R11
+	TESTQ     R11, R11
+	JZ        block1_0_end
+
+block1_0:
+	TZCNTQ       R11, R12
+	VBROADCASTSS (R10)(R12*4), Y12
+	IMULQ        DX, R12
+	LEAQ         (SI)(R12*1), R13
+	VFMADD231PS  (R13), Y12, Y0
+	VFMADD231PS  (R13)(BX*1), Y12, Y1
+	VFMADD231PS  (R13)(BX*2), Y12, Y2
+	LEAQ         (DI)(R12*1), R13
+	VFMADD231PS  (R13), Y12, Y3
+	BLSRQ        R11, R11
+	JNZ          block1_0
+
+block1_0_end:
+	ADDQ   $0x00000100, R10
+	IMUL3Q $0x40, DX, R11
+	ADDQ   R11, SI
+	ADDQ   R11, DI
+	SUBQ   $0x00000040, R9
+	JGE    blocks1
+
+blocks1_done:
 	ADDQ $0x00000040, R9
 	MOVQ 32(R8), R11
 	SHLQ $0x02, R11
@@ -697,7 +961,7 @@ store:
 
 // func sparse2(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, BMI, FMA3
-TEXT ·sparse2(SB), NOSPLIT, $32-40
+TEXT ·sparse2(SB), NOSPLIT, $56-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
@@ -747,10 +1011,10 @@ segment:
 	IMULQ R8, R9
 	ADDQ  (DI), R9
 	MOVQ  40(DI), R8
-	SUBQ  $0x00000040, R8
-	JL    block_done
+	SUBQ  $0x00000080, R8
+	JL    blocks2_done
 
-block:
+blocks2:
 	VXORPS    Y13, Y13, Y13
 	XORQ      R10, R10
 	VCMPPS    $0x04, (R9), Y13, Y12
@@ -785,9 +1049,47 @@ block:
 	VMOVMSKPS Y12, R11
 	SHLQ      $0x38, R11
 	ORQ       R11, R10
-	JZ        block_end
+	MOVQ      R10, 32(SP)
+	VXORPS    Y13, Y13, Y13
+	XORQ      R10, R10
+	VCMPPS    $0x04, 256(R9), Y13, Y12
+	VMOVMSKPS Y12, R11
+	SHLQ      $0x00, R11
+	ORQ       R11, R10
+	VCMPPS    $0x04, 288(R9), Y13, Y12
+	VMOVMSKPS Y12, R11
+	SHLQ      $0x08, R11
+	ORQ       R11, R10
+	VCMPPS    $0x04, 320(R9), Y13, Y12
+	VMOVMSKPS Y12, R11
+	SHLQ      $0x10, R11
+	ORQ       R11, R10
+	VCMPPS    $0x04, 352(R9), Y13, Y12
+	VMOVMSKPS Y12, R11
+	SHLQ      $0x18, R11
+	ORQ       R11, R10
+	VCMPPS    $0x04, 384(R9), Y13, Y12
+	VMOVMSKPS Y12, R11
+	SHLQ      $0x20, R11
+	ORQ       R11, R10
+	VCMPPS    $0x04, 416(R9), Y13, Y12
+	VMOVMSKPS Y12, R11
+	SHLQ      $0x28, R11
+	ORQ       R11, R10
+	VCMPPS    $0x04, 448(R9), Y13, Y12
+	VMOVMSKPS Y12, R11
+	SHLQ      $0x30, R11
+	ORQ       R11, R10
+	VCMPPS    $0x04, 480(R9), Y13, Y12
+	VMOVMSKPS Y12, R11
+	SHLQ      $0x38, R11
+	ORQ       R11, R10
+	MOVQ      R10, 40(SP)
+	MOVQ      32(SP), R10
+	TESTQ     R10, R10
+	JZ        block2_0_end
 
-nonzero:
+block2_0:
 	TZCNTQ       R10, R11
 	VBROADCASTSS (R9)(R11*4), Y12
 	IMULQ        DX, R11
@@ -795,16 +1097,96 @@ nonzero:
 	VFMADD231PS  (R11), Y12, Y0
 	VFMADD231PS  (R11)(BX*1), Y12, Y1
 	BLSRQ        R10, R10
-	JNZ          nonzero
+	JNZ          block2_0
 
-block_end:
+block2_0_end:
 	ADDQ   $0x00000100, R9
-	IMUL3Q $0x40, DX, R11
-	ADDQ   R11, SI
-	SUBQ   $0x00000040, R8
-	JGE    block
+	IMUL3Q $0x40, DX, R10
+	ADDQ   R10, SI
+	MOVQ   40(SP), R10
+	TESTQ  R10, R10
+	JZ     block2_1_end
 
-block_done:
+block2_1:
+	TZCNTQ       R10, R11
+	VBROADCASTSS (R9)(R11*4), Y12
+	IMULQ        DX, R11
+	LEAQ         (SI)(R11*1), R11
+	VFMADD231PS  (R11), Y12, Y0
+	VFMADD231PS  (R11)(BX*1), Y12, Y1
+	BLSRQ        R10, R10
+	JNZ          block2_1
+
+block2_1_end:
+	ADDQ   $0x00000100, R9
+	IMUL3Q $0x40, DX, R10
+	ADDQ   R10, SI
+	SUBQ   $0x00000080, R8
+	JGE    blocks2
+
+blocks2_done:
+	ADDQ $0x00000080, R8
+	SUBQ $0x00000040, R8
+	JL   blocks1_done
+
+blocks1:
+	VXORPS    Y13, Y13, Y13
+	XORQ      R10, R10
+	VCMPPS    $0x04, (R9), Y13, Y12
+	VMOVMSKPS Y12, R11
+	SHLQ      $0x00, R11
+	ORQ       R11, R10
+	VCMPPS    $0x04, 32(R9), Y13, Y12
+	VMOVMSKPS Y12, R11
+	SHLQ      $0x08, R11
+	ORQ       R11, R10
+	VCMPPS    $0x04, 64(R9), Y13, Y12
+	VMOVMSKPS Y12, R11
+	SHLQ      $0x10, R11
+	ORQ       R11, R10
+	VCMPPS    $0x04, 96(R9), Y13, Y12
+	VMOVMSKPS Y12, R11
+	SHLQ      $0x18, R11
+	ORQ       R11, R10
+	VCMPPS    $0x04, 128(R9), Y13, Y12
+	VMOVMSKPS Y12, R11
+	SHLQ      $0x20, R11
+	ORQ       R11, R10
+	VCMPPS    $0x04, 160(R9), Y13, Y12
+	VMOVMSKPS Y12, R11
+	SHLQ      $0x28, R11
+	ORQ       R11, R10
+	VCMPPS    $0x04, 192(R9), Y13, Y12
+	VMOVMSKPS Y12, R11
+	SHLQ      $0x30, R11
+	ORQ       R11, R10
+	VCMPPS    $0x04, 224(R9), Y13, Y12
+	VMOVMSKPS Y12, R11
+	SHLQ      $0x38, R11
+	ORQ       R11, R10
+	MOVQ      R10, 48(SP)
+	MOVQ      48(SP), R10
+	TESTQ     R10, R10
+	JZ        block1_0_end
+
+block1_0:
+	TZCNTQ       R10, R11
+	VBROADCASTSS (R9)(R11*4), Y12
+	IMULQ        DX, R11
+	LEAQ         (SI)(R11*1), R11
+	VFMADD231PS  (R11), Y12, Y0
+	VFMADD231PS  (R11)(BX*1), Y12, Y1
+	BLSRQ        R10, R10
+	JNZ          block1_0
+
+block1_0_end:
+	ADDQ   $0x00000100, R9
+	IMUL3Q $0x40, DX, R10
+	ADDQ   R10, SI
+	SUBQ   $0x00000040, R8
+	JGE    blocks1
+
+blocks1_done:
 	ADDQ $0x00000040, R8
 	MOVQ 32(DI), R10
 	SHLQ $0x02, R10
@@ -928,7 +1310,7 @@ store:
 
 // func sparse1(p *byte, row int, end int, panel int, count int)
 // Requires: AVX, AVX2, BMI, FMA3
-TEXT ·sparse1(SB), NOSPLIT, $32-40
+TEXT ·sparse1(SB), NOSPLIT, $56-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
@@ -976,10 +1358,10 @@ segment:
 	IMULQ DI, R8
 	ADDQ  (BX), R8
 	MOVQ  40(BX), DI
-	SUBQ  $0x00000040, DI
-	JL    block_done
+	SUBQ  $0x00000080, DI
+	JL    blocks2_done
 
-block:
+blocks2:
 	VXORPS    Y13, Y13, Y13
 	XORQ      R9, R9
 	VCMPPS    $0x04, (R8), Y13, Y12
@@ -1014,25 +1396,141 @@ block:
 	VMOVMSKPS Y12, R10
 	SHLQ      $0x38, R10
 	ORQ       R10, R9
-	JZ        block_end
+	MOVQ      R9, 32(SP)
+	VXORPS    Y13, Y13, Y13
+	XORQ      R9, R9
+	VCMPPS    $0x04, 256(R8), Y13, Y12
+	VMOVMSKPS Y12, R10
+	SHLQ      $0x00, R10
+	ORQ       R10, R9
+	VCMPPS    $0x04, 288(R8), Y13, Y12
+	VMOVMSKPS Y12, R10
+	SHLQ      $0x08, R10
+	ORQ       R10, R9
+	VCMPPS    $0x04, 320(R8), Y13, Y12
+	VMOVMSKPS Y12, R10
+	SHLQ      $0x10, R10
+	ORQ       R10, R9
+	VCMPPS    $0x04, 352(R8), Y13, Y12
+	VMOVMSKPS Y12, R10
+	SHLQ      $0x18, R10
+	ORQ       R10, R9
+	VCMPPS    $0x04, 384(R8), Y13, Y12
+	VMOVMSKPS Y12, R10
+	SHLQ      $0x20, R10
+	ORQ       R10, R9
+	VCMPPS    $0x04, 416(R8), Y13, Y12
+	VMOVMSKPS Y12, R10
+	SHLQ      $0x28, R10
+	ORQ       R10, R9
+	VCMPPS    $0x04, 448(R8), Y13, Y12
+	VMOVMSKPS Y12, R10
+	SHLQ      $0x30, R10
+	ORQ       R10, R9
+	VCMPPS    $0x04, 480(R8), Y13, Y12
+	VMOVMSKPS Y12, R10
+	SHLQ      $0x38, R10
+	ORQ       R10, R9
+	MOVQ      R9, 40(SP)
+	MOVQ      32(SP), R9
+	TESTQ     R9, R9
+	JZ        block2_0_end
 
-nonzero:
+block2_0:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (R8)(R10*4), Y12
 	IMULQ        DX, R10
 	LEAQ         (SI)(R10*1), R10
 	VFMADD231PS  (R10), Y12, Y0
 	BLSRQ        R9, R9
-	JNZ          nonzero
+	JNZ          block2_0
 
-block_end:
+block2_0_end:
 	ADDQ   $0x00000100, R8
-	IMUL3Q $0x40, DX, R10
-	ADDQ   R10, SI
-	SUBQ   $0x00000040, DI
-	JGE    block
+	IMUL3Q $0x40, DX, R9
+	ADDQ   R9, SI
+	MOVQ   40(SP), R9
+	TESTQ  R9, R9
+	JZ     block2_1_end
 
-block_done:
+block2_1:
+	TZCNTQ       R9, R10
+	VBROADCASTSS (R8)(R10*4), Y12
+	IMULQ        DX, R10
+	LEAQ         (SI)(R10*1), R10
+	VFMADD231PS  (R10), Y12, Y0
+	BLSRQ        R9, R9
+	JNZ          block2_1
+
+block2_1_end:
+	ADDQ   $0x00000100, R8
+	IMUL3Q $0x40, DX, R9
+	ADDQ   R9, SI
+	SUBQ   $0x00000080, DI
+	JGE    blocks2
+
+blocks2_done:
+	ADDQ $0x00000080, DI
+	SUBQ $0x00000040, DI
+	JL   blocks1_done
+
+blocks1:
+	VXORPS    Y13, Y13, Y13
+	XORQ      R9, R9
+	VCMPPS    $0x04, (R8), Y13, Y12
+	VMOVMSKPS Y12, R10
+	SHLQ      $0x00, R10
+	ORQ       R10, R9
+	VCMPPS    $0x04, 32(R8), Y13, Y12
+	VMOVMSKPS Y12, R10
+	SHLQ      $0x08, R10
+	ORQ       R10, R9
+	VCMPPS    $0x04, 64(R8), Y13, Y12
+	VMOVMSKPS Y12, R10
+	SHLQ      $0x10, R10
+	ORQ       R10, R9
+	VCMPPS    $0x04, 96(R8), Y13, Y12
+	VMOVMSKPS Y12, R10
+	SHLQ      $0x18, R10
+	ORQ       R10, R9
+	VCMPPS    $0x04, 128(R8), Y13, Y12
+	VMOVMSKPS Y12, R10
+	SHLQ      $0x20, R10
+	ORQ       R10, R9
+	VCMPPS    $0x04, 160(R8), Y13, Y12
+	VMOVMSKPS Y12, R10
+	SHLQ      $0x28, R10
+	ORQ       R10, R9
+	VCMPPS    $0x04, 192(R8), Y13, Y12
+	VMOVMSKPS Y12, R10
+	SHLQ      $0x30, R10
+	ORQ       R10, R9
+	VCMPPS    $0x04, 224(R8), Y13, Y12
+	VMOVMSKPS Y12, R10
+	SHLQ      $0x38, R10
+	ORQ       R10, R9
+	MOVQ      R9, 48(SP)
+	MOVQ      48(SP), R9
+	TESTQ     R9, R9
+	JZ        block1_0_end
+
+block1_0:
+	TZCNTQ       R9, R10
+	VBROADCASTSS (R8)(R10*4), Y12
+	IMULQ        DX, R10
+	LEAQ         (SI)(R10*1), R10
+	VFMADD231PS  (R10), Y12, Y0
+	BLSRQ        R9, R9
+	JNZ          block1_0
+
+block1_0_end:
+	ADDQ   $0x00000100, R8
+	IMUL3Q $0x40, DX, R9
+	ADDQ   R9, SI
+	SUBQ   $0x00000040, DI
+	JGE    blocks1
+
+blocks1_done:
 	ADDQ $0x00000040, DI
 	MOVQ 32(BX), R9
 	SHLQ $0x02, R9

@@ -22,7 +22,7 @@ func randomProduct(t *testing.T, rng *rand.Rand) Product {
 	p := Product{Rows: 1 + rng.IntN(14), Cols: 1 + rng.IntN(140), Finish: Finish(rng.IntN(3)), SkipZeros: rng.IntN(4) == 0}
 	depth := 0
 	for range rng.IntN(4) {
-		s := Segment{Depth: 1 + rng.IntN(150), Step: 1}
+		s := Segment{Depth: 1 + rng.IntN(220), Step: 1}
 		s.Row = s.Depth + rng.IntN(3)
 		if !p.SkipZeros && rng.IntN(2) == 0 {
 			s.Row, s.Step = 1, p.Rows

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -63,7 +65,18 @@ func (t tile) accumulate() {
 	MOVQ(field("Depth"), depth)
 	a := newStrided(aBase, aRow, t.height)
 	if t.sparse {
-		while("block", depth, 64, func() { t.sparseBlock(aBase, b, bStep) })
+		// The end of a block's loop is seldom predicted, so the next block's mask is made before it.
+		for _, blocks := range []int{2, 1} {
+			while(fmt.Sprint("blocks", blocks), depth, blocks*sparseDepth, func() {
+				masks := AllocLocal(8 * blocks)
+				for i := range blocks {
+					MOVQ(nonzerosOf(Mem{Base: aBase, Disp: 4 * i * sparseDepth}), masks.Offset(8*i))
+				}
+				for i := range blocks {
+					t.sparseBlock(fmt.Sprint("block", blocks, "_", i), masks.Offset(8*i), aBase, b, bStep)
+				}
+			})
+		}
 	}
 	aStep := bytesOf(field("Step"))
 	step := func() {
@@ -108,19 +121,30 @@ func (t tile) multiplyAdd(a func(int) Mem, b strided) {
 	}
 }
 
-// sparseBlock emits 64 steps of depth, of which only those with a nonzero in A are taken.
-func (t tile) sparseBlock(a reg.Register, b strided, bStep reg.Register) {
+// sparseDepth is the length of a block of a sparse row: the bits of a register.
+const sparseDepth = 64
+
+// nonzerosOf returns a bit for each of a block's values that is not zero.
+func nonzerosOf(block Mem) reg.Register {
 	nonzeros, bits, zero := GP64(), GP64(), scratch[1]
 	VXORPS(zero, zero, zero)
 	XORQ(nonzeros, nonzeros)
-	for i := range 8 {
-		VCMPPS(U8(notEqual), Mem{Base: a, Disp: i * vectorBytes}, zero, scratch[0])
+	for i := range sparseDepth / kernel.Lanes {
+		VCMPPS(U8(notEqual), block.Offset(i*vectorBytes), zero, scratch[0])
 		VMOVMSKPS(scratch[0], bits.As32())
-		SHLQ(U8(8*i), bits)
+		SHLQ(U8(kernel.Lanes*i), bits)
 		ORQ(bits, nonzeros)
 	}
-	JZ(LabelRef("block_end"))
-	Label("nonzero")
+	return nonzeros
+}
+
+// sparseBlock emits a block's steps of depth, of which only those in the mask are taken.
+func (t tile) sparseBlock(name string, mask Mem, a reg.Register, b strided, bStep reg.Register) {
+	nonzeros := GP64()
+	MOVQ(mask, nonzeros)
+	TESTQ(nonzeros, nonzeros)
+	JZ(LabelRef(name + "_end"))
+	Label(name)
 	k, base := GP64(), GP64()
 	TZCNTQ(nonzeros, k)
 	VBROADCASTSS(Mem{Base: a, Index: k, Scale: 4}, scratch[0])
@@ -134,9 +158,9 @@ func (t tile) sparseBlock(a reg.Register, b strided, bStep reg.Register) {
 		VFMADD231PS(at, scratch[0], t.sum(0, j))
 	}
 	BLSRQ(nonzeros, nonzeros)
-	JNZ(LabelRef("nonzero"))
-	Label("block_end")
-	ADDQ(U32(8*vectorBytes), a)
-	IMUL3Q(U8(64), bStep, bits)
-	b.advance(bits)
+	JNZ(LabelRef(name))
+	Label(name + "_end")
+	ADDQ(U32(4*sparseDepth), a)
+	IMUL3Q(U8(sparseDepth), bStep, nonzeros)
+	b.advance(nonzeros)
 }
