@@ -21,9 +21,6 @@ type Packed struct {
 	operand    kernel.Right
 }
 
-// Pack copies b for MulPacked.
-func Pack(b *Dense) *Packed { return new(Packed).pack(b) }
-
 // PackT copies bᵀ for MulPacked.
 func PackT(b *Dense) *Packed { return new(Packed).packT(b) }
 
@@ -59,6 +56,9 @@ func Product(a, b *Dense) *Dense {
 // Mul sets dst, which must overlap neither operand, to a·b.
 func Mul(dst, a, b *Dense) { multiplyDense(dst, a.Rows, rowsOf(a), b) }
 
+// MulAdd adds a·b to dst. It suits a b that fits the cache.
+func MulAdd(dst, a, b *Dense) { multiplyAdd(dst, true, a.Rows, rowsOf(a), inPlace(b)) }
+
 // TMul sets dst to aᵀ·b.
 func TMul(dst, a, b *Dense) {
 	multiplyDense(dst, a.Cols, kernel.Segment{Data: a.Data, Row: 1, Step: a.Stride, Depth: a.Rows}, b)
@@ -74,6 +74,10 @@ func MulT(dst, a, b *Dense) {
 // MulPacked sets dst to a·b.
 func MulPacked(dst, a *Dense, b *Packed) { multiply(dst, a.Rows, rowsOf(a), b) }
 
+func inPlace(b *Dense) *Packed {
+	return &Packed{Rows: b.Rows, Cols: b.Cols, operand: kernel.RowMajor(b.Data, b.Stride)}
+}
+
 func rowsOf(a *Dense) kernel.Segment {
 	return kernel.Segment{Data: a.Data, Row: a.Stride, Step: 1, Depth: a.Cols}
 }
@@ -82,7 +86,7 @@ func rowsOf(a *Dense) kernel.Segment {
 func multiplyDense(dst *Dense, rows int, a kernel.Segment, b *Dense) {
 	const packFromRows = 96
 	if rows < packFromRows {
-		multiply(dst, rows, a, &Packed{Rows: b.Rows, Cols: b.Cols, operand: kernel.RowMajor(b.Data, b.Stride)})
+		multiply(dst, rows, a, inPlace(b))
 		return
 	}
 	packed, _ := packings.Get().(*Packed)
@@ -91,15 +95,17 @@ func multiplyDense(dst *Dense, rows int, a kernel.Segment, b *Dense) {
 }
 
 func multiply(dst *Dense, rows int, a kernel.Segment, b *Packed) {
+	multiplyAdd(dst, false, rows, a, b)
+}
+
+// multiplyAdd adds a·b to dst if it is to be kept, and otherwise to zero.
+func multiplyAdd(dst *Dense, keep bool, rows int, a kernel.Segment, b *Packed) {
 	dst.mustBe(rows, b.Cols)
 	if a.Depth != b.Rows {
 		panic("matrix: the inner dimensions of a product differ")
 	}
-	if a.Depth == 0 {
-		for i := range rows {
-			clear(dst.Row(i))
-		}
-		return
+	for i := 0; i < rows && a.Depth == 0 && !keep; i++ {
+		clear(dst.Row(i))
 	}
 	for row := 0; row < rows; row += blockRows {
 		for col := 0; col < b.Cols; col += blockCols {
@@ -111,8 +117,10 @@ func multiply(dst *Dense, rows int, a kernel.Segment, b *Packed) {
 				block := p
 				block.A = []kernel.Segment{{Data: a.Data[row*a.Row+k*a.Step:], Row: a.Row, Step: a.Step, Depth: min(blockDepth, a.Depth-k)}}
 				block.B = b.operand.From(k, col)
+				if keep || k > 0 {
+					block.Init = p.C
+				}
 				block.Run()
-				p.Init = p.C
 			}
 		}
 	}

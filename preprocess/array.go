@@ -76,8 +76,9 @@ func rescale(values []float32, low, high float64) {
 		return
 	}
 	for i, v := range values {
-		values[i] = clip(float32((float64(v) - low) / (high - low)))
+		values[i] = float32((float64(v) - low) / (high - low))
 	}
+	clip(values)
 }
 
 // MostlyDark says whether most of an array lies in the lowest fiftieth of its

@@ -3,6 +3,8 @@ package preprocess
 import (
 	"image"
 	"image/color"
+
+	"github.com/chirpline/chirpline/internal/kernel"
 )
 
 // rowReader fills dst with the gray levels, 0 to 1, of row y from column x on.
@@ -12,15 +14,19 @@ type rowReader func(dst []float32, x, y int)
 func grayReader(img image.Image) rowReader {
 	switch m := img.(type) {
 	case *image.YCbCr: // Y is the luma already, so chroma is never touched
-		return planeReader(m.Y, m.YOffset, byteLevels())
+		return planeReader(m.Y, m.YOffset)
 	case *image.Gray:
-		return planeReader(m.Pix, m.PixOffset, byteLevels())
+		return planeReader(m.Pix, m.PixOffset)
 	case *image.Paletted:
 		levels := new([256]float32) // an index beyond the palette is black, as in libpng
 		for i, c := range m.Palette[:min(len(m.Palette), len(levels))] {
 			levels[i] = overWhite(c.RGBA())
 		}
-		return planeReader(m.Pix, m.PixOffset, levels)
+		return func(dst []float32, x, y int) {
+			for i, index := range m.Pix[m.PixOffset(x, y):][:len(dst)] {
+				dst[i] = levels[index]
+			}
+		}
 	case *image.RGBA:
 		return func(dst []float32, x, y int) {
 			pix := m.Pix[m.PixOffset(x, y):]
@@ -43,26 +49,8 @@ func grayReader(img image.Image) rowReader {
 	}
 }
 
-func byteLevels() *[256]float32 {
-	levels := new([256]float32)
-	for i := range levels {
-		levels[i] = float32(i) / 255
-	}
-	return levels
-}
-
-func planeReader(pix []uint8, offset func(x, y int) int, levels *[256]float32) rowReader {
-	return func(dst []float32, x, y int) {
-		row, table := pix[offset(x, y):][:len(dst)], levels[:]
-		for ; len(row) >= 8; row, dst = row[8:], dst[8:] { // unrolled: every pixel of a JPEG passes here
-			p, d := (*[8]uint8)(row), (*[8]float32)(dst)
-			d[0], d[1], d[2], d[3] = table[p[0]], table[p[1]], table[p[2]], table[p[3]]
-			d[4], d[5], d[6], d[7] = table[p[4]], table[p[5]], table[p[6]], table[p[7]]
-		}
-		for i, p := range row {
-			dst[i] = table[p]
-		}
-	}
+func planeReader(pix []uint8, offset func(x, y int) int) rowReader {
+	return func(dst []float32, x, y int) { kernel.Levels(dst, pix[offset(x, y):]) }
 }
 
 // overWhite is the luma of a premultiplied 16-bit colour on a white background.

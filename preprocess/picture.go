@@ -2,6 +2,8 @@ package preprocess
 
 import (
 	"image"
+	"math"
+	"slices"
 	"sync"
 
 	"github.com/chirpline/chirpline/matrix"
@@ -41,17 +43,24 @@ func square(width, height int, o Orientation, size int, read rowReader) *matrix.
 	if w.filter.lines != side || w.filter.size != size {
 		w.filter = newResizer(side, size)
 	}
-	line, rows := reshape(&w.second, 1, side).Data, reshape(&w.first, size, side)
-	w.filter.apply(rows, flipY, func(y int) []float32 {
-		read(line, left, top+y)
-		return line
+	rows := reshape(&w.first, size, side)
+	w.filter.apply(rows, func(first, count int) *matrix.Dense {
+		lines := reshape(&w.second, count, side)
+		for i := range count {
+			read(lines.Row(i), left, top+first+i)
+		}
+		return lines
 	})
 	columns := reshape(&w.second, side, size)
 	matrix.Transpose(columns, rows)
 	frame := reshape(&w.first, size, size) // a row for each stored column
-	w.filter.apply(frame, flipX, columns.Row)
-	for i, v := range frame.Data {
-		frame.Data[i] = clip(v)
+	w.filter.apply(frame, func(first, count int) *matrix.Dense { return columns.Slice(first, first+count, 0, size) })
+	clip(frame.Data)
+	if flipX { // a half turn, which flips both axes
+		slices.Reverse(frame.Data)
+	}
+	for i := 0; i < size && flipX != flipY; i++ {
+		slices.Reverse(frame.Row(i))
 	}
 	if swap {
 		return frame.Clone()
@@ -87,12 +96,14 @@ func margin(spare int, flipped bool) int {
 // float32's precision at peak 1, and its products would be slow denormals.
 const faintest = 1e-15
 
-func clip(v float32) float32 {
-	switch {
-	case v < faintest:
-		return 0
-	case v > 1:
-		return 1
+// clip brings values within [0, 1]. It compares their bits, which takes no branch.
+func clip(values []float32) {
+	least, most := int32(math.Float32bits(faintest)), int32(math.Float32bits(1))
+	for i, v := range values {
+		bits := min(int32(math.Float32bits(v)), most)
+		if bits < least {
+			bits = 0
+		}
+		values[i] = math.Float32frombits(uint32(bits))
 	}
-	return v
 }

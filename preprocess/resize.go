@@ -8,16 +8,21 @@ import (
 	"github.com/chirpline/chirpline/matrix"
 )
 
-// resizer is the banded matrix that resamples one axis. It is stored by input
-// line, so that each line is read once and no full-size copy is ever made.
+// bandLines is how many input lines are read and resampled at a time.
+const bandLines = 16
+
+// resizer is the banded matrix that resamples one axis. It is stored by runs of input lines, so
+// that each line is read once and no full-size copy is ever made.
 type resizer struct {
 	lines, size int
-	taps        []tap // ordered by input line
+	bands       []band
 }
 
-type tap struct {
-	from, to int
-	weight   float32
+// band holds the weights of a run of input lines: a column for each, and a row for each output
+// line that they reach, from first on.
+type band struct {
+	first   int
+	weights *matrix.Dense
 }
 
 // newResizer weighs lines as imaging.Resize does: the filter widens when
@@ -28,35 +33,34 @@ func newResizer(lines, size int) resizer {
 	stretch := max(step, 1)
 	reach := filter.Support * stretch
 
-	taps := make([]tap, 0, lines*int(2*reach/step+1))
-	sums := make([]float32, size)
-	for from := range lines {
-		centre := float64(from) + 0.5
-		first := max(int(math.Floor((centre-reach)/step)), 0)
-		for to := first; to <= min(int((centre+reach)/step), size-1); to++ {
-			if w := float32(filter.Kernel((centre - (float64(to)+0.5)*step) / stretch)); w != 0 {
-				taps = append(taps, tap{from, to, w})
+	r, sums := resizer{lines: lines, size: size}, make([]float32, size)
+	for start := 0; start < lines; start += bandLines {
+		count := min(bandLines, lines-start)
+		first := max(int(math.Floor((float64(start)-reach)/step)), 0)
+		end := min(int((float64(start+count)+reach)/step)+1, size)
+		weights := matrix.New(end-first, count)
+		for to := first; to < end; to++ {
+			centre := (float64(to) + 0.5) * step
+			for i := max(int(centre-reach)-start, 0); i < min(int(centre+reach)+1-start, count); i++ {
+				w := float32(filter.Kernel((float64(start+i) + 0.5 - centre) / stretch))
+				weights.Set(to-first, i, w)
 				sums[to] += w
 			}
 		}
+		r.bands = append(r.bands, band{first, weights})
 	}
-	for i := range taps {
-		taps[i].weight /= sums[taps[i].to]
+	for _, b := range r.bands {
+		for i := range b.weights.Data {
+			b.weights.Data[i] /= sums[b.first+i/b.weights.Cols]
+		}
 	}
-	return resizer{lines, size, taps}
+	return r
 }
 
-// apply resamples lines, which it asks for in order, into the rows of out, last row first if reversed.
-func (r resizer) apply(out *matrix.Dense, reversed bool, read func(line int) []float32) {
+// apply resamples lines, which it asks for in order, into the rows of out.
+func (r resizer) apply(out *matrix.Dense, read func(first, count int) *matrix.Dense) {
 	clear(out.Data)
-	var line []float32
-	for i, t := range r.taps {
-		if i == 0 || t.from != r.taps[i-1].from {
-			line = read(t.from)
-		}
-		if reversed {
-			t.to = r.size - 1 - t.to
-		}
-		matrix.Axpy(out.Row(t.to), t.weight, line)
+	for i, b := range r.bands {
+		matrix.MulAdd(out.Slice(b.first, b.first+b.weights.Rows, 0, out.Cols), b.weights, read(i*bandLines, b.weights.Cols))
 	}
 }

@@ -54,19 +54,12 @@ func ReadPack(data []byte) (rows []PackRow, offsets []uint32, err error) {
 	return rows, offsets, nil
 }
 
-// maxPackedValues is what fits in the largest pack.
-const maxPackedValues = 1 << 30
-
-// ReadPacked reads the matrix whose values start at offset in a pack.
-func ReadPacked(pack io.ReaderAt, offset uint32, rows, cols int) (*matrix.Dense, error) {
-	if rows < 1 || cols < 1 || rows > maxPackedValues/cols {
-		return nil, fmt.Errorf("%w: a packed matrix of %d×%d", ErrDamaged, rows, cols)
+// ReadPacked fills a contiguous matrix with the values that start at offset in a pack.
+func ReadPacked(into *matrix.Dense, pack io.ReaderAt, offset uint32) error {
+	if _, err := pack.ReadAt(FloatBytes(into.Data), int64(offset)); err != nil {
+		return fmt.Errorf("reading a pack: %w", err)
 	}
-	m := matrix.New(rows, cols)
-	if _, err := pack.ReadAt(FloatBytes(m.Data), int64(offset)); err != nil {
-		return nil, fmt.Errorf("reading a pack: %w", err)
-	}
-	return m, nil
+	return nil
 }
 
 // PackRef locates a matrix: a position in ItemIndex.Packs and a byte offset in that pack.

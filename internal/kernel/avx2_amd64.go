@@ -189,6 +189,9 @@ func axpy64AVX2(dst []float64, alpha float64, x []float64)
 func scaleAVX2(x []float32, alpha float32)
 
 //go:noescape
+func levelsAVX2(dst []float32, bytes []uint8, white float32)
+
+//go:noescape
 func descendAVX2(d *Descent, w, m, v, grad []float32)
 
 //go:noescape

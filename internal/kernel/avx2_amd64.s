@@ -7999,6 +7999,32 @@ scalars_done:
 	VZEROUPPER
 	RET
 
+// func levelsAVX2(dst []float32, bytes []uint8, white float32)
+// Requires: AVX, AVX2, SSE
+TEXT ·levelsAVX2(SB), NOSPLIT, $0-52
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         bytes_base+24(FP), CX
+	MOVQ         dst_len+8(FP), DX
+	MOVSS        white+48(FP), X0
+	VBROADCASTSS X0, Y0
+	SUBQ         $0x00000008, DX
+	JL           vectors_done
+
+vectors:
+	VPMOVZXBD (CX), Y1
+	VCVTDQ2PS Y1, Y1
+	VDIVPS    Y0, Y1, Y1
+	VMOVUPS   Y1, (AX)
+	ADDQ      $0x08, CX
+	ADDQ      $0x20, AX
+	SUBQ      $0x00000008, DX
+	JGE       vectors
+
+vectors_done:
+	ADDQ $0x00000008, DX
+	VZEROUPPER
+	RET
+
 // func descendAVX2(d *byte, w []float32, m []float32, v []float32, grad []float32)
 // Requires: AVX, FMA3
 TEXT ·descendAVX2(SB), NOSPLIT, $8-104

@@ -75,6 +75,15 @@ func scale(x []float32, alpha float32) {
 	scaleGo(x, alpha)
 }
 
+func levels(dst []float32, bytes []uint8) {
+	done := 0
+	if hasAVX2 {
+		done = len(dst) / Lanes * Lanes
+		levelsAVX2(dst[:done], bytes, 255)
+	}
+	levelsGo(dst[done:], bytes[done:])
+}
+
 func descend(d *Descent, w, m, v, g []float32) {
 	done := 0
 	if hasAVX2 {

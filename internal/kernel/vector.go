@@ -17,6 +17,15 @@ func Axpy64(dst []float64, alpha float64, x []float64) { axpy64(dst[:len(x)], al
 // Scale multiplies x by alpha.
 func Scale(x []float32, alpha float32) { scale(x, alpha) }
 
+// Levels sets each element of dst to a byte's share of 255.
+func Levels(dst []float32, bytes []uint8) { levels(dst, bytes[:len(dst)]) }
+
+func levelsGo(dst []float32, bytes []uint8) {
+	for i, b := range bytes {
+		dst[i] = float32(b) / 255
+	}
+}
+
 func dotGo[F float32 | float64](x, y []F) F {
 	var sum F
 	for i, v := range x {

@@ -37,6 +37,19 @@ func TestVectorsAgreeWithGonum(t *testing.T) {
 	}
 }
 
+func TestLevelsAreExactQuotients(t *testing.T) {
+	bytes, got := make([]uint8, 259), guarded(t, 259)
+	for i := range bytes {
+		bytes[i] = uint8(i)
+	}
+	Levels(got, bytes)
+	for i, b := range bytes {
+		if want := float32(float64(b) / 255); got[i] != want {
+			t.Fatalf("byte %d gives %v, not %v", b, got[i], want)
+		}
+	}
+}
+
 func TestDescentMeetsItsDefinition(t *testing.T) {
 	const n = 43
 	rng := rand.New(rand.NewPCG(7, 8))

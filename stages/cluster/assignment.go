@@ -82,6 +82,7 @@ func (a *assignment) serve(r *request) {
 		a.serveCall(r)
 	case r.method == methodTask:
 		r.answer(a.worker.attempt(r.ctx, func() ([]byte, error) { return a.runTask(r.ctx, r.data) }))
+		Recycle(r.data)
 	default:
 		r.answer(nil, Permanent(fmt.Errorf("unknown method %q", r.method)))
 	}

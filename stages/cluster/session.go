@@ -7,12 +7,13 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"runtime"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
+
+	"github.com/chirpline/chirpline/internal/parallel"
 )
 
 // DefaultWait is how long a run waits for a worker or the broker by default.
@@ -117,7 +118,7 @@ func (s *Session) start() error {
 }
 
 func (s *Session) startWorkers() error {
-	n, cores := s.options.Workers, runtime.GOMAXPROCS(0)
+	n, cores := s.options.Workers, parallel.Threads(0)
 	for i := range n {
 		w, err := startWorker(s.ctx, s.broker, WorkerOptions{
 			Name:    fmt.Sprintf("local-%d", i+1),

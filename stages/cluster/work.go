@@ -30,6 +30,7 @@ type Result struct {
 }
 
 // Handler does one task. An error or panic is retried unless it is [Permanent].
+// The payload is valid until the reply has been sent.
 type Handler func(ctx context.Context, env Env, task Task) ([]byte, error)
 
 // Service answers one run's direct calls to one worker, one at a time. The

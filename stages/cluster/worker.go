@@ -8,13 +8,14 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"runtime"
 	"runtime/debug"
 	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"golang.org/x/sync/semaphore"
+
+	"github.com/chirpline/chirpline/internal/parallel"
 )
 
 const (
@@ -94,7 +95,7 @@ func startWorker(ctx context.Context, b *Broker, o WorkerOptions, owner *Session
 			Name:    cmp.Or(o.Name, fmt.Sprintf("%s-%d", host, os.Getpid())),
 			Build:   o.Build.orThis(),
 			Stages:  o.Stages,
-			Threads: cmp.Or(max(o.Threads, 0), runtime.GOMAXPROCS(0)),
+			Threads: parallel.Threads(o.Threads),
 		},
 	}
 	w.threads = semaphore.NewWeighted(int64(w.self.Threads))

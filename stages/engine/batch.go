@@ -81,10 +81,7 @@ func packRows(outputs []Output) (rows []schema.PackRow) {
 			if m.Rows*m.Cols == 0 {
 				continue
 			}
-			if m.Stride != m.Cols {
-				m = m.Clone()
-			}
-			row.Rows, row.Cols, row.Values = int32(m.Rows), int32(m.Cols), m.Data[:m.Rows*m.Cols]
+			row.Rows, row.Cols, row.Values = int32(m.Rows), int32(m.Cols), schema.TensorOf(m).Data
 			digest := store.Sum(schema.FloatBytes(row.Values))
 			row.Digest = digest[:]
 			rows = append(rows, row)
@@ -94,28 +91,4 @@ func packRows(outputs []Output) (rows []schema.PackRow) {
 		}
 	}
 	return rows
-}
-
-// Matrix locates a matrix in a pack.
-type Matrix struct {
-	Pack       store.Hash
-	Offset     uint32
-	Rows, Cols int
-	// Digest is the hash of its values, which unlike its place is the same in every store.
-	Digest store.Hash
-}
-
-// ReadMatrix fetches a matrix on a worker.
-func ReadMatrix(ctx context.Context, env cluster.Env, m Matrix) (*matrix.Dense, error) {
-	pack, err := env.Open(ctx, m.Pack.String())
-	if err != nil {
-		return nil, err
-	}
-	defer pack.Close()
-	return schema.ReadPacked(pack, m.Offset, m.Rows, m.Cols)
-}
-
-// Matrix fetches a matrix on the coordinator.
-func (e *Engine) Matrix(m Matrix) (*matrix.Dense, error) {
-	return ReadMatrix(context.Background(), e.Env(), m)
 }

@@ -85,10 +85,7 @@ func (e *Examples) read(ctx context.Context, into *matrix.Dense, refs []schema.P
 	if !kept {
 		defer pack.Close()
 	}
-	if _, err := pack.ReadAt(schema.FloatBytes(into.Data), int64(refs[i].Offset)); err != nil {
-		return fmt.Errorf("reading pack %.12s: %w", hash, err)
-	}
-	return nil
+	return schema.ReadPacked(into, pack, refs[i].Offset)
 }
 
 func (e *Examples) open(ctx context.Context, hash string) (pack cluster.Blob, kept bool, err error) {

@@ -78,17 +78,16 @@ func measureBatch(ctx context.Context, env cluster.Env, batch engine.Batch[store
 	if err != nil {
 		return nil, err
 	}
-	sensing, err := array.Matrices()
-	if err != nil {
+	var sensing preprocess.Sensing
+	if sensing, err = array.Matrices(); err != nil {
 		return nil, err
 	}
-	outputs := make([]engine.Output, len(batch.Values))
+	outputs, values := make([]engine.Output, len(batch.Values)), matrix.New(sensing.Size(), sensing.Size())
 	for i, stored := range batch.Values {
-		values, err := engine.ReadMatrix(ctx, env, stored)
-		if err != nil {
+		if err := engine.ReadInto(ctx, env, values, stored); err != nil {
 			return nil, err
 		}
-		outputs[i].Matrices = []*matrix.Dense{preprocess.Sensing(sensing).Measure(values)}
+		outputs[i].Matrices = []*matrix.Dense{sensing.Measure(values)}
 	}
 	return outputs, nil
 }

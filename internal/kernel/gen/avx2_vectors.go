@@ -32,6 +32,7 @@ func avx2Vectors(out *goFile) {
 		p.axpy(out)
 	}
 	scale(out)
+	levels(out)
 	descend(out)
 	transpose(out)
 	spin(out)
@@ -117,6 +118,22 @@ func scale(out *goFile) {
 	leave()
 }
 
+func levels(out *goFile) {
+	function(out, "levelsAVX2", "(dst []float32, bytes []uint8, white float32)")
+	dst, bytes, n := loadBase("dst"), loadBase("bytes"), Load(Param("dst").Len(), GP64())
+	white, work := reg.Y0, reg.Y1
+	broadcastParam("white", white)
+	while("vectors", n, kernel.Lanes, func() {
+		VPMOVZXBD(Mem{Base: bytes}, work)
+		VCVTDQ2PS(work, work)
+		VDIVPS(white, work, work)
+		VMOVUPS(work, Mem{Base: dst})
+		ADDQ(U8(kernel.Lanes), bytes)
+		ADDQ(U8(vectorBytes), dst)
+	})
+	leave()
+}
+
 func descend(out *goFile) {
 	function(out, "descendAVX2", "(d *Descent, w, m, v, grad []float32)")
 	restore := flushDenormals()
@@ -188,6 +205,7 @@ func transpose(out *goFile) {
 	leave()
 }
 
+// spinChains matches the kernel package's.
 const spinChains = 12
 
 func spin(out *goFile) {
