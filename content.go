@@ -5,35 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"os"
 	"path/filepath"
 
 	"github.com/chirpline/chirpline/ingest"
 	"github.com/chirpline/chirpline/schema"
 )
-
-// blockColumns is how many columns of a long input are handled at a time.
-const blockColumns = 4096
-
-// blocks is a sequence of items, each in one or more blocks. An error ends it.
-type blocks = iter.Seq2[schema.Block, error]
-
-// blocksFrom makes a sequence of a function that passes blocks to emit.
-func blocksFrom(produce func(emit func(schema.Block) error) error) blocks {
-	return func(yield func(schema.Block, error) bool) {
-		stopped := false
-		err := produce(func(block schema.Block) error {
-			if stopped = !yield(block, nil); stopped {
-				return io.ErrClosedPipe
-			}
-			return nil
-		})
-		if err != nil && !stopped {
-			yield(schema.Block{}, err)
-		}
-	}
-}
 
 // content is one open input file.
 type content struct {
@@ -44,7 +21,7 @@ type content struct {
 }
 
 func newContent(name string, source io.ReaderAt, size int64) *content {
-	head := make([]byte, 512)
+	head := make([]byte, ingest.SniffBytes)
 	n, _ := source.ReadAt(head, 0) // whoever reads the content next reports a failure
 	return &content{SectionReader: io.NewSectionReader(source, 0, size), name: name, head: head[:n]}
 }
@@ -154,67 +131,4 @@ func (c *content) arrays(rows int) (arrays, error) {
 	}
 	found.blocks = checked(named(c.name, found.blocks), rows)
 	return found, nil
-}
-
-func matrixBlocks(name string, file *ingest.Matrices) blocks {
-	return blocksFrom(func(emit func(schema.Block) error) error {
-		for i := range file.Count {
-			block := schema.Block{Name: name}
-			if file.Stacked {
-				block.Name = ingest.FrameName(name, i)
-			}
-			for ; block.Start < file.Cols; block.Start += blockColumns {
-				var err error
-				if block.Values, err = file.Columns(i, block.Start, min(block.Start+blockColumns, file.Cols)); err != nil {
-					return inItem(file.Stacked, block.Name, err)
-				}
-				if err := emit(block); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	})
-}
-
-// named numbers the items that their file does not name.
-func named(file string, items blocks) blocks {
-	return func(yield func(schema.Block, error) bool) {
-		count := 0
-		for block, err := range items {
-			if block.Start == 0 {
-				count++
-			}
-			if block.Name == "" {
-				block.Name = ingest.FrameName(file, count-1)
-			}
-			if !yield(block, err) {
-				return
-			}
-		}
-		if count == 0 {
-			yield(schema.Block{}, errors.New("the table has no rows"))
-		}
-	}
-}
-
-// checked ends a sequence at the first block that checkValues refuses.
-func checked(items blocks, rows int) blocks {
-	return func(yield func(schema.Block, error) bool) {
-		for block, err := range items {
-			if err == nil {
-				err = inItem(true, block.Name, checkValues(block, rows))
-			}
-			if !yield(block, err) || err != nil {
-				return
-			}
-		}
-	}
-}
-
-func inItem(several bool, name string, err error) error {
-	if err == nil || !several {
-		return err
-	}
-	return fmt.Errorf("item %q: %w", name, err)
 }

@@ -1,31 +1,14 @@
-// Package chirpline applies what `chirpline run` has learned to new data.
-//
-// A [Model] measures frames as a compressive sensor would, recovers frames from
-// such measurements, and scores itself on a set. A frame has [Model.Size] rows
-// and a column for each time step; its measurements have [Model.Rows] rows and
-// the same columns. The calls take matrices in memory or files of any length,
-// and the commands of the same names are thin wrappers around them.
-//
-// Nothing here starts a broker or needs a run's output folder: model.arrow is enough.
 package chirpline
 
 import (
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"strconv"
+	"sync"
 
-	"github.com/chirpline/chirpline/matrix"
 	"github.com/chirpline/chirpline/recovery"
 	"github.com/chirpline/chirpline/schema"
-)
-
-// The reasons for which a model refuses its input.
-var (
-	ErrShape        = errors.New("wrong shape")
-	ErrNotFinite    = errors.New("not a finite number")
-	ErrOtherSensing = errors.New("made with another sensing matrix")
 )
 
 // maxModelBytes is above the size of any model within recovery's limits.
@@ -36,6 +19,8 @@ type Model struct {
 	trained *recovery.Model
 	path    string
 	hop     int // of the spectrograms it was trained on; 0 if fitted to each clip
+
+	solvers sync.Map // by solverKey: preparing one takes longer than recovering a frame
 }
 
 // LoadModel reads and verifies the model.arrow of a run.
@@ -73,41 +58,3 @@ func (m *Model) Rows() int { return m.trained.Spec.Rows }
 // Spectrogram reports whether the model was trained on power spectrograms, and
 // so works at any signal level. Other models expect brightness from 0 to 1.
 func (m *Model) Spectrogram() bool { return m.trained.Spec.Spectrogram }
-
-// checkValues refuses a block that has not the wanted number of rows, or holds NaN or infinity.
-func checkValues(block schema.Block, rows int) error {
-	values := block.Values
-	if err := checkShape(values.Rows, values.Cols, rows); err != nil {
-		return err
-	}
-	if isFinite(values.Energy()) {
-		return nil
-	}
-	for i := range values.Rows * values.Cols {
-		if row, col := i/values.Cols, i%values.Cols; !isFinite(float64(values.At(row, col))) {
-			return fmt.Errorf("row %d, column %d: %v is %w", row, block.Start+col, values.At(row, col), ErrNotFinite)
-		}
-	}
-	return nil
-}
-
-func checkShape(rows, cols, want int) error {
-	if rows == want && cols > 0 {
-		return nil
-	}
-	hint := ""
-	if cols == want {
-		hint = "; is it transposed?"
-	}
-	return fmt.Errorf("%w: %d×%d, where the model takes %d rows and a column for each time step%s", ErrShape, rows, cols, want, hint)
-}
-
-// checkResult refuses a result that overflowed.
-func checkResult(result *matrix.Dense) error {
-	if !isFinite(result.Energy()) {
-		return fmt.Errorf("the result is %w: the input's values are too large for float32", ErrNotFinite)
-	}
-	return nil
-}
-
-func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

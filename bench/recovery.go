@@ -2,20 +2,51 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
+
+	"github.com/chirpline/chirpline"
 
 	"github.com/chirpline/chirpline/matrix"
 	"github.com/chirpline/chirpline/preprocess"
 	"github.com/chirpline/chirpline/recovery"
+	"github.com/chirpline/chirpline/schema"
 	"github.com/chirpline/chirpline/train"
 )
 
 // network makes a model of some shape, and a batch of measurements for it.
 type network func(context.Context, shape) (*recovery.Model, []*matrix.Dense, error)
 
-func recoveryRow(name, kind string, s shape, ratio float64, prepare network) row {
+// entry prepares a call that recovers the measurements through one of the interfaces.
+type entry func(context.Context, *lab, *recovery.Model, []*matrix.Dense) (call func() error, err error)
+
+func throughSolver(ctx context.Context, _ *lab, model *recovery.Model, measured []*matrix.Dense) (func() error, error) {
+	solver := model.Network(0)
+	return func() error {
+		_, err := solver.Recover(ctx, measured)
+		return err
+	}, nil
+}
+
+// throughSavedModel takes a single frame, and includes the checks of input and result.
+func throughSavedModel(ctx context.Context, l *lab, model *recovery.Model, measured []*matrix.Dense) (func() error, error) {
+	path := filepath.Join(l.scratch, "saved.arrow")
+	data, err := schema.MarshalModel(model, nil)
+	if err := errors.Join(err, os.WriteFile(path, data, 0o666)); err != nil {
+		return nil, err
+	}
+	saved, err := chirpline.LoadModel(path)
+	return func() error {
+		_, err := saved.Recover(ctx, measured[0], chirpline.RecoverOptions{})
+		return err
+	}, err
+}
+
+func recoveryRow(name, kind string, s shape, ratio float64, prepare network, through entry) row {
 	var model *recovery.Model
 	var measured []*matrix.Dense
 	inputs, states := s.flops()
@@ -28,11 +59,11 @@ func recoveryRow(name, kind string, s shape, ratio float64, prepare network) row
 					return out, err
 				}
 			}
-			solver := model.Network(0)
-			seconds, err := medianSeconds(func() error {
-				_, err := solver.Recover(ctx, measured)
-				return err
-			})
+			call, err := through(ctx, l, model, measured)
+			if err != nil {
+				return out, err
+			}
+			seconds, err := medianSeconds(call)
 			if out.ours = seconds / float64(s.batch); err == nil {
 				out.peer, err = s.timePeer(ctx, l, "recover")
 			}
@@ -61,7 +92,10 @@ func denseNetwork(_ context.Context, s shape) (*recovery.Model, []*matrix.Dense,
 		measured[i] = matrix.New(s.rows(), s.size)
 		fill(measured[i].Data, 0, 1)
 	}
-	return &recovery.Model{Spec: spec, Sensing: preprocess.RandomSensing(s.rows(), s.size, 1, 1), Weights: weights}, measured, nil
+	linear := spec
+	linear.Layers = 1
+	sensing := preprocess.RandomSensing(s.rows(), s.size, 1, 1)
+	return &recovery.Model{Spec: spec, Sensing: sensing, Weights: weights, Baseline: recovery.NewWeights(linear)}, measured, nil
 }
 
 // sparseNetwork trains the default spectrogram model for a short while, and

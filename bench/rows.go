@@ -36,7 +36,7 @@ type sample struct {
 }
 
 func allRows() []row {
-	paper := shape{batch: 50, layers: 3, size: 128}
+	paper, one := shape{batch: 50, layers: 3, size: 128}, shape{batch: 1, layers: 3, size: 128}
 	return []row{
 		trainingRow("train", paper),
 		trainingRow("train-batch-16", shape{batch: 16, layers: 3, size: 128}),
@@ -44,9 +44,10 @@ func allRows() []row {
 		trainingRow("train-layers-8", shape{batch: 50, layers: 8, size: 128}),
 		trainingRow("train-size-64", shape{batch: 50, layers: 3, size: 64}),
 		trainingRow("train-size-256", shape{batch: 50, layers: 3, size: 256}),
-		recoveryRow("recover", "dense states", paper, 1.25, denseNetwork),
-		recoveryRow("recover-one", "dense states", shape{batch: 1, layers: 3, size: 128}, 2, denseNetwork),
-		recoveryRow("recover-sparse", "a trained spectrogram model", shape{batch: 50, layers: 8, size: 128}, 2, sparseNetwork),
+		recoveryRow("recover", "dense states", paper, 1.25, denseNetwork, throughSolver),
+		recoveryRow("recover-one", "dense states", one, 2, denseNetwork, throughSolver),
+		recoveryRow("recover-api", "chirpline.Model.Recover and dense states", one, 2, denseNetwork, throughSavedModel),
+		recoveryRow("recover-sparse", "a trained spectrogram model", shape{batch: 50, layers: 8, size: 128}, 2, sparseNetwork, throughSolver),
 		homotopyRow(),
 		dictionaryRow("paper", "the paper's size", 130, 5),
 		dictionaryRow("tenfold", "ten times the paper's windows", 130, 5),

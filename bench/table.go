@@ -6,7 +6,8 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
+
+	"github.com/chirpline/chirpline/internal/text"
 
 	"github.com/chirpline/chirpline/evaluate"
 )
@@ -88,10 +89,7 @@ func printResults(w io.Writer, results []result, peak float64) error {
 			notes += "\n" + r.name + ": " + note
 		}
 	}
-	if err := printColumns(w, lines); err != nil {
-		return err
-	}
-	_, err := fmt.Fprintf(w, "\nThe share of peak counts the dense arithmetic, skipped zeros included. Notes are of the last round.%s\n", notes)
+	_, err := fmt.Fprintf(w, "%s\nThe share of peak counts the dense arithmetic, skipped zeros included. Notes are of the last round.%s\n", text.Columns(lines), notes)
 	return err
 }
 
@@ -103,13 +101,6 @@ func printRows(w io.Writer, rows []row) error {
 		}
 		lines = append(lines, []string{r.name, r.work})
 	}
-	return printColumns(w, lines)
-}
-
-func printColumns(w io.Writer, lines [][]string) error {
-	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	for _, line := range lines {
-		fmt.Fprintln(columns, strings.Join(line, "\t"))
-	}
-	return columns.Flush()
+	_, err := io.WriteString(w, text.Columns(lines))
+	return err
 }

@@ -68,19 +68,28 @@ type melBlend struct {
 // outermost gains beyond them. Gains that add up to 1 in every band thus add
 // up to 1 in every bin.
 func (s Spectrogram) melBlends() []melBlend {
-	centres := s.Frequencies()
+	linear := s
+	linear.Mel = 0
 	blends := make([]melBlend, s.Bins())
-	lower := 0
-	for bin := range blends {
-		f := float64(bin) * s.Rate / float64(s.Size)
-		for lower+1 < s.Mel && centres[lower+1] <= f {
-			lower++
-		}
-		blend := melBlend{lower: lower, upper: min(lower+1, s.Mel-1)}
-		if blend.upper > lower {
-			blend.share = max(0, (f-centres[lower])/(centres[blend.upper]-centres[lower]))
-		}
-		blends[bin] = blend
+	for bin, place := range PlacesAmong(s.Frequencies(), linear.Frequencies()) {
+		lower := int(place)
+		blends[bin] = melBlend{lower: lower, upper: min(lower+1, s.Mel-1), share: place - float64(lower)}
 	}
 	return blends
+}
+
+// PlacesAmong returns where each of the ascending values falls among the ascending marks, as a
+// fractional index held within their range.
+func PlacesAmong(marks, values []float64) []float64 {
+	places, below := make([]float64, len(values)), 0
+	for i, v := range values {
+		for below+1 < len(marks) && marks[below+1] <= v {
+			below++
+		}
+		places[i] = float64(below)
+		if below+1 < len(marks) {
+			places[i] += max(0, (v-marks[below])/(marks[below+1]-marks[below]))
+		}
+	}
+	return places
 }

@@ -22,13 +22,13 @@ func NewSTFT(s Spectrogram) (*STFT, error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
-	f := &STFT{slider: newSlider(s), column: -s.leadingColumns()}
-	f.slider.held = s.leadingColumns() * s.Hop
+	f := &STFT{slider: newSlider(s), column: -s.LeadingColumns()}
+	f.slider.held = s.LeadingColumns() * s.Hop
 	return f, nil
 }
 
-// leadingColumns counts the windows that start before the signal and reach into it.
-func (s Spectrogram) leadingColumns() int { return (s.Size - 1) / s.Hop }
+// LeadingColumns counts the windows that start before the signal and reach into it.
+func (s Spectrogram) LeadingColumns() int { return (s.Size - 1) / s.Hop }
 
 // Push takes the next samples and emits the columns that they complete. A
 // spectrum is valid until emit returns.
@@ -100,7 +100,7 @@ func NewInverseSTFT(s Spectrogram) (*InverseSTFT, error) {
 		segment: make([]float64, s.Size),
 		sum:     make([]float64, s.Size),
 		out:     make([]float32, s.Hop),
-		padding: s.leadingColumns(),
+		padding: s.LeadingColumns(),
 	}
 	if s.Mel > 0 {
 		inv.blends = s.melBlends()

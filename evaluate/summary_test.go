@@ -44,7 +44,7 @@ mean SSIM                          0.750           0.250
 items scored                           4               1
 
 blank: SNR / PSNR, dB    sista-rnn
-e�[2J�                   - / 10.00
+e\x1b[2J\n               - / 10.00
 median SNR / mean PSNR   - / 10.00
 mean SSIM                    0.000
 items scored                     1

@@ -6,7 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
-	"unicode"
+
+	"github.com/chirpline/chirpline/internal/text"
 )
 
 // tableItems is how many items of a set Table lists: as many as the paper's Table I.
@@ -15,29 +16,29 @@ const tableItems = 6
 // Table lays out rows for a terminal. Each set gets the SNR and PSNR of its
 // first items by method, as in the paper's Table I, then a summary of all.
 func Table(rows []Row) string {
-	var text strings.Builder
+	var table strings.Builder
 	for i, set := range BySet(rows) {
 		if i > 0 {
-			text.WriteByte('\n')
+			table.WriteByte('\n')
 		}
 		methods := ByMethod(set)
-		text.WriteString(align(append(itemLines(methods), summaryLines(methods)...)))
+		table.WriteString(align(append(itemLines(methods), summaryLines(methods)...)))
 	}
-	return text.String()
+	return table.String()
 }
 
 // itemLines gives the heading and a line for each item shown.
 func itemLines(methods [][]Row) [][]string {
 	heading := []string{"SNR / PSNR, dB"}
 	if set := methods[0][0].Set; set != "" {
-		heading[0] = printable(set) + ": " + heading[0]
+		heading[0] = shortName(set) + ": " + heading[0]
 	}
 	for _, rows := range methods {
 		heading = append(heading, rows[0].Method)
 	}
 	lines := [][]string{heading}
 	for _, item := range shownItems(methods) {
-		line := []string{printable(item)}
+		line := []string{shortName(item)}
 		for _, rows := range methods {
 			line = append(line, itemCell(rows, item))
 		}
@@ -99,24 +100,18 @@ func align(lines [][]string) string {
 		_, _ = fmt.Fprintln(columns, strings.Join(line[1:], "\t")+"\t") // a strings.Builder never fails
 	}
 	_ = columns.Flush()
-	var text strings.Builder
+	var table strings.Builder
 	for i, cells := range strings.SplitAfter(figures.String(), "\n")[:len(lines)] {
-		fmt.Fprintf(&text, "%-*s%s", width, lines[i][0], cells)
+		fmt.Fprintf(&table, "%-*s%s", width, lines[i][0], cells)
 	}
-	return text.String()
+	return table.String()
 }
 
-// printable keeps a file's name from breaking the layout or steering the terminal.
-func printable(name string) string {
+// shortName keeps the end of a name, where files differ most.
+func shortName(name string) string {
 	const longest = 32
-	runes := []rune(name)
-	for i, r := range runes {
-		if !unicode.IsGraphic(r) {
-			runes[i] = unicode.ReplacementChar
-		}
+	if runes := []rune(name); len(runes) > longest {
+		name = "…" + string(runes[len(runes)-longest+1:])
 	}
-	if len(runes) > longest {
-		return "…" + string(runes[len(runes)-longest+1:])
-	}
-	return string(runes)
+	return text.Printable(name)
 }

@@ -29,7 +29,7 @@ func (c Classifier) check(classes, atoms int) error {
 	case "", LeastError:
 		return nil
 	case Logistic:
-		if w := c.Weights; w == nil || w.Rows != classes || w.Cols != atoms+1 || !(w.Energy() < math.Inf(1)) {
+		if w := c.Weights; w == nil || w.Rows != classes || w.Cols != atoms+1 || !w.Finite() {
 			return errors.New("the classifier's weights do not fit the classes and atoms")
 		}
 		return nil

@@ -2,7 +2,6 @@ package featurex
 
 import (
 	"context"
-	"slices"
 
 	"github.com/chirpline/chirpline/internal/parallel"
 	"github.com/chirpline/chirpline/matrix"
@@ -58,47 +57,3 @@ func (c *coder) codes(ctx context.Context, windows [][]float32) ([]code, error) 
 	codes := newCodes(len(windows), c.sparsity)
 	return codes, c.encode(ctx, codes, windows)
 }
-
-// slide visits a spectrogram's windows, stride columns apart, in order and many at a time.
-// Silence is imagined on both sides: the first window ends with the first column and the last
-// holds the last, so every column counts equally wherever a sound lies.
-func slide(source columns, rows, width, stride int, visit func(windows [][]float32) error) error {
-	const round = 16 * batchRows
-	size, step := width*rows, stride*rows
-	margin := make([]float32, size-rows)
-	pending := slices.Clone(margin)
-	flush := func(least int) error {
-		for len(pending) >= size+(least-1)*step {
-			windows := make([][]float32, min(round, (len(pending)-size)/step+1))
-			for i := range windows {
-				windows[i] = pending[i*step:][:size]
-			}
-			if err := visit(windows); err != nil {
-				return err
-			}
-			pending = pending[len(windows)*step:]
-		}
-		return nil
-	}
-	err := source(func(block *matrix.Dense) error {
-		for t := range block.Rows {
-			pending = append(pending, block.Row(t)...)
-		}
-		return flush(round)
-	})
-	if err != nil {
-		return err
-	}
-	pending = append(pending, margin...)
-	return flush(1)
-}
-
-// inBatches covers [0, n) with ranges of the given size, in parallel.
-func inBatches(ctx context.Context, threads, n, size int, body func(worker, from, to int)) error {
-	return parallel.For(ctx, threads, (n+size-1)/size, func(worker, i int) error {
-		body(worker, i*size, min((i+1)*size, n))
-		return nil
-	})
-}
-
-func rowRange(m *matrix.Dense, from, to int) *matrix.Dense { return m.Slice(from, to, 0, m.Cols) }

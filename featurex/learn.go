@@ -119,14 +119,6 @@ func newLearner(w *windows, space subspace, r Recipe, threads int) *learner {
 	}
 }
 
-func upTo(n int) []int {
-	indices := make([]int, n)
-	for i := range indices {
-		indices[i] = i
-	}
-	return indices
-}
-
 // redraw replaces atoms by distinct windows, drawn in proportion to weights.
 func (l *learner) redraw(atoms []int, weights []float64, rng *rand.Rand) {
 	if len(atoms) == 0 {

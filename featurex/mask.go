@@ -89,7 +89,7 @@ func newMasker(s *Separator, rate float64, next func() (*matrix.Dense, error, bo
 	native := dsp.Spectrogram{Window: dsp.Hann, Size: nearestPowerOfTwo(float64(a.Size) * rate / a.Rate), Rate: rate}
 	native.Hop = max(1, min(int(a.ColumnSeconds()*rate+0.5), native.Size/2))
 	m := &masker{
-		analysis: a, native: native, rowAt: placesAmong(a.RowHertz(), native.Frequencies()), out: out, next: next,
+		analysis: a, native: native, rowAt: dsp.PlacesAmong(a.RowHertz(), native.Frequencies()), out: out, next: next,
 		shares: matrix.New(len(s.Classes)+1, a.Rows()), gains: make([]float32, native.Bins()),
 	}
 	for range m.shares.Rows {
@@ -102,22 +102,6 @@ func newMasker(s *Separator, rate float64, next func() (*matrix.Dense, error, bo
 	var err error
 	m.forward, err = dsp.NewSTFT(native)
 	return m, err
-}
-
-// placesAmong returns where each of the ascending values falls among the ascending marks, as a
-// fractional index held within their range.
-func placesAmong(marks, values []float64) []float64 {
-	places, below := make([]float64, len(values)), 0
-	for i, v := range values {
-		for below+1 < len(marks) && marks[below+1] <= v {
-			below++
-		}
-		places[i] = float64(below)
-		if below+1 < len(marks) {
-			places[i] += max(0, (v-marks[below])/(marks[below+1]-marks[below]))
-		}
-	}
-	return places
 }
 
 // advance takes columns until the shares are those of the given one, or of the last.

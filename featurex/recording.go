@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 
 	"github.com/chirpline/chirpline/dsp"
@@ -26,7 +25,7 @@ const blockSamples = 1 << 14
 func Clip(samples []float32, rate float64) Recording {
 	return Recording{rate, func(emit func([]float32) error) error {
 		for block := range slices.Chunk(samples, blockSamples) {
-			if !(matrix.From(1, len(block), block).Energy() < math.Inf(1)) {
+			if !matrix.AllFinite(block) {
 				return errors.New("a sample is not a finite number")
 			}
 			if err := emit(block); err != nil {
@@ -80,8 +79,7 @@ func (r Recording) playAt(ctx context.Context, rate float64, emit func([]float32
 	if r.Rate == rate {
 		return r.Play(next)
 	}
-	const mostStretch = 64
-	if !(r.Rate*mostStretch >= rate) {
+	if !(r.Rate*dsp.MaxUpsampling >= rate) {
 		return fmt.Errorf("a rate of %g Hz is far too low for spectrograms made at %g Hz", r.Rate, rate)
 	}
 	resampler, err := dsp.NewResampler(r.Rate, rate)

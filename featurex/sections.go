@@ -146,21 +146,6 @@ func (d *Dictionary) merit(ctx context.Context, samples [][]*matrix.Dense, threa
 	return merit, nil
 }
 
-// firstColumns joins spectrograms end to end, up to the given number of columns.
-func firstColumns(spectrograms []*matrix.Dense, count int) columns {
-	return func(emit func(*matrix.Dense) error) error {
-		left := count
-		for _, s := range spectrograms {
-			block := rowRange(s, 0, min(s.Rows, left))
-			left -= block.Rows
-			if err := emit(block); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-}
-
 func sum(values []float32) (total float32) {
 	for _, v := range values {
 		total += v

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/chirpline/chirpline/internal/parallel"
 	"github.com/chirpline/chirpline/matrix"
 )
 
@@ -82,13 +81,4 @@ func (d *Dictionary) FeaturesOfEach(ctx context.Context, spectrograms []*matrix.
 		return nil, err
 	}
 	return each(ctx, threads, spectrograms, func(s *matrix.Dense) (Features, error) { return e.FeaturesOf(ctx, s) })
-}
-
-// each maps items in parallel.
-func each[T, U any](ctx context.Context, threads int, items []T, f func(T) (U, error)) ([]U, error) {
-	results := make([]U, len(items))
-	return results, parallel.For(ctx, threads, len(items), func(_, i int) (err error) {
-		results[i], err = f(items[i])
-		return err
-	})
 }

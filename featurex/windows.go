@@ -45,6 +45,18 @@ func (a Analysis) draw(spectrograms []*matrix.Dense, width, count int, rng *rand
 	return drawWindows(spans, width, count, rng)
 }
 
+// teaching returns the part of a spectrogram that training windows are drawn from: the columns
+// wholly inside the signal for power, as in the paper, and otherwise all of them with silence
+// around, so that atoms learn how sounds begin and end. It is at least a window wide.
+func (a Analysis) teaching(spectrogram *matrix.Dense, width int) *matrix.Dense {
+	if inside := spectrogram.Rows - 2*a.LeadingColumns(); a.Scale == Power && inside >= width {
+		return spectrogram.Slice(a.LeadingColumns(), a.LeadingColumns()+inside, 0, spectrogram.Cols)
+	}
+	padded := matrix.New(spectrogram.Rows+width/2*2, spectrogram.Cols)
+	padded.Slice(width/2, width/2+spectrogram.Rows, 0, spectrogram.Cols).Copy(spectrogram)
+	return padded
+}
+
 func (w *windows) add(window []float32, count int) {
 	if energy := matrix.Dot(window, window); energy > 0 {
 		w.values, w.counts, w.energies = append(w.values, window), append(w.counts, float32(count)), append(w.energies, energy)

@@ -141,7 +141,7 @@ func (w *walker) tarMembers(stream *meter, packedSize func() int64) error {
 // archived visits a member of an archive under a tidy name.
 func (w *walker) archived(e Entry, mode fs.FileMode, names memberNames) error {
 	slashed := strings.ReplaceAll(e.Name, `\`, "/") // as some Windows tools write it
-	name := printable(path.Clean("/" + slashed)[1:])
+	name := validName(path.Clean("/" + slashed)[1:])
 	if mode.IsDir() || strings.HasSuffix(slashed, "/") || name == "" || hasJunk(name) {
 		return nil
 	}

@@ -66,7 +66,7 @@ func OpenAudio(r io.Reader, rate float64) (*AudioReader, error) {
 
 // peek returns the bytes that Sniff needs without consuming them.
 func peek(r *bufio.Reader) ([]byte, error) {
-	head, err := r.Peek(sniffBytes)
+	head, err := r.Peek(SniffBytes)
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}

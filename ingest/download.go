@@ -63,7 +63,7 @@ func (w *walker) download() error {
 	}
 	name := path.Base(redactURL(w.source.Location))
 	if unescaped, err := url.PathUnescape(name); err == nil {
-		name = printable(unescaped)
+		name = validName(unescaped)
 	}
 	switch entry := streamEntry(name, response.ContentLength, time.Time{}, stream); {
 	case isZip(head):

@@ -4,7 +4,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
-	"slices"
+
+	"github.com/chirpline/chirpline/matrix"
 )
 
 // encoding is a fixed-width binary form of a number, in an array or a recording.
@@ -118,7 +119,7 @@ func (e encoding) fill(dst []float32, raw []byte) error {
 var errNotFinite = errors.New("it holds NaN, infinity or a number beyond the range of float32")
 
 func checkFinite(values []float32) error {
-	if slices.ContainsFunc(values, func(v float32) bool { return v-v != 0 }) {
+	if !matrix.AllFinite(values) {
 		return errNotFinite
 	}
 	return nil

@@ -8,7 +8,8 @@ import (
 	"os"
 	"strings"
 	"time"
-	"unicode/utf8"
+
+	"github.com/chirpline/chirpline/internal/text"
 )
 
 // Entry is one file of a source, not yet read.
@@ -92,20 +93,5 @@ func isJunk(base string) bool {
 	return strings.HasPrefix(base, ".") || strings.HasSuffix(base, ":Zone.Identifier")
 }
 
-// printable writes the bytes of a name that are not UTF-8 as %XX, so that different names stay different.
-func printable(name string) string {
-	if utf8.ValidString(name) {
-		return name
-	}
-	var out strings.Builder
-	for len(name) > 0 {
-		r, size := utf8.DecodeRuneInString(name)
-		if r == utf8.RuneError && size == 1 {
-			fmt.Fprintf(&out, "%%%02X", name[0])
-		} else {
-			out.WriteRune(r)
-		}
-		name = name[size:]
-	}
-	return out.String()
-}
+// validName writes the bytes of a name that are not UTF-8 as %XX.
+func validName(name string) string { return text.Valid(name, "%%%02X") }

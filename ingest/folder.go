@@ -51,7 +51,7 @@ func (f folderWalk) children(name, dir string, children []fs.DirEntry) error {
 		if isJunk(child.Name()) || f.done[location] {
 			continue
 		}
-		if err := f.child(path.Join(name, printable(child.Name())), location, !child.IsDir()); err != nil {
+		if err := f.child(path.Join(name, validName(child.Name())), location, !child.IsDir()); err != nil {
 			return err
 		}
 	}

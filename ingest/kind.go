@@ -22,8 +22,8 @@ const (
 	KindBuiltin
 )
 
-// sniffBytes is how much of a file Sniff looks at.
-const sniffBytes = 512
+// SniffBytes is how much of a file Sniff looks at.
+const SniffBytes = 512
 
 // Sniff tells the kind of a file from its first 512 bytes.
 func Sniff(head []byte) Kind {
@@ -38,7 +38,7 @@ func Sniff(head []byte) Kind {
 		return KindAudio
 	case findImageFormat(head) != nil:
 		return KindImage
-	case isText(head[:min(len(head), sniffBytes)]):
+	case isText(head[:min(len(head), SniffBytes)]):
 		return KindText
 	}
 	return KindUnknown

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -172,9 +171,7 @@ func NPYHeader(shape ...int) []byte {
 func EncodeMatrix(m *matrix.Dense) []byte {
 	file := slices.Grow(NPYHeader(m.Rows, m.Cols), 4*m.Rows*m.Cols)
 	for i := range m.Rows {
-		for _, v := range m.Row(i) {
-			file = binary.LittleEndian.AppendUint32(file, math.Float32bits(v))
-		}
+		file = append(file, matrix.Bytes(m.Row(i))...)
 	}
 	return file
 }

@@ -127,9 +127,9 @@ func (w *walker) localFile(info fs.FileInfo) error {
 	if err := w.verifyFile(file, info.Size()); err != nil {
 		return err
 	}
-	head := make([]byte, sniffBytes)
+	head := make([]byte, SniffBytes)
 	n, _ := file.ReadAt(head, 0) // whoever reads the file next reports a failure
-	entry := diskEntry(printable(filepath.Base(w.source.Location)), w.source.Location, info)
+	entry := diskEntry(validName(filepath.Base(w.source.Location)), w.source.Location, info)
 	switch head = head[:n]; {
 	case isZip(head):
 		return w.zip(file, info.Size())

@@ -159,8 +159,8 @@ func (h *wavHeader) dataSize(r *bufio.Reader, size int64) int64 {
 // soundFollows says whether what comes after the samples is neither a chunk, a
 // tag nor padding. It is then sound that a stale length field would cut off.
 func soundFollows(r *bufio.Reader, stride int) bool {
-	rest, _ := r.Peek(stride + sniffBytes)
-	if len(rest) < stride+sniffBytes || len(bytes.Trim(rest, "\x00")) == 0 {
+	rest, _ := r.Peek(stride + SniffBytes)
+	if len(rest) < stride+SniffBytes || len(bytes.Trim(rest, "\x00")) == 0 {
 		return false
 	}
 	for at := range stride + 1 { // past a partial sample and a pad byte

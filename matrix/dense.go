@@ -124,6 +124,16 @@ func (m *Dense) Energy() float64 {
 	return even + odd
 }
 
+// Finite reports whether no element is NaN or infinite.
+func (m *Dense) Finite() bool {
+	for i := range m.Rows {
+		if !AllFinite(m.Row(i)) {
+			return false
+		}
+	}
+	return true
+}
+
 func (m *Dense) mustBe(rows, cols int) {
 	if m.Rows != rows || m.Cols != cols {
 		panic(fmt.Sprintf("matrix: shape is %d×%d, not %d×%d", m.Rows, m.Cols, rows, cols))

@@ -21,6 +21,9 @@ type Packed struct {
 	operand    kernel.Right
 }
 
+// Pack copies b for MulPacked.
+func Pack(b *Dense) *Packed { return new(Packed).pack(b) }
+
 // PackT copies bᵀ for MulPacked.
 func PackT(b *Dense) *Packed { return new(Packed).packT(b) }
 

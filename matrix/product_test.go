@@ -37,7 +37,7 @@ func TestProductsAgreeWithGonumAndEachOther(t *testing.T) {
 		for name, multiply := range map[string]func(*matrix.Dense){
 			"MulT":      func(dst *matrix.Dense) { matrix.MulT(dst, a, b.T()) },
 			"TMul":      func(dst *matrix.Dense) { matrix.TMul(dst, a.T(), b) },
-			"MulPacked": func(dst *matrix.Dense) { matrix.MulPacked(dst, a, matrix.PackT(b.T())) },
+			"MulPacked": func(dst *matrix.Dense) { matrix.MulPacked(dst, a, matrix.Pack(b)) },
 			"MulAdd": func(dst *matrix.Dense) {
 				half := depth / 2
 				matrix.Mul(dst, a.Slice(0, rows, 0, half), b.Slice(0, half, 0, cols))
@@ -69,7 +69,7 @@ func TestOverlappingRowsMultiplyLikeCopies(t *testing.T) {
 func BenchmarkMulPacked(b *testing.B) {
 	rng := rand.New(rand.NewPCG(3, 3))
 	for _, shape := range [][3]int{{6, 256, 128}, {5, 256, 128}, {4, 256, 128}, {128, 128, 128}, {2048, 1950, 130}} {
-		x, y, dst := random(rng, shape[0], shape[1]), matrix.PackT(random(rng, shape[2], shape[1])), matrix.New(shape[0], shape[2])
+		x, y, dst := random(rng, shape[0], shape[1]), matrix.Pack(random(rng, shape[1], shape[2])), matrix.New(shape[0], shape[2])
 		b.Run(fmt.Sprint(shape), func(b *testing.B) {
 			for b.Loop() {
 				matrix.MulPacked(dst, x, y)

@@ -1,6 +1,11 @@
 package matrix
 
-import "github.com/chirpline/chirpline/internal/kernel"
+import (
+	"math"
+	"unsafe"
+
+	"github.com/chirpline/chirpline/internal/kernel"
+)
 
 // Dot returns Σ x[i]·y[i] over the length of x.
 func Dot(x, y []float32) float32 { return kernel.Dot(x, y) }
@@ -23,3 +28,21 @@ func Profile() string { return kernel.Profile() }
 
 // PeakFlops measures one core's peak rate of floating-point operations a second.
 func PeakFlops() float64 { return kernel.PeakFlops() }
+
+// Finite reports whether x is neither NaN nor infinite.
+func Finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+// AllFinite reports whether no value is NaN or infinite.
+func AllFinite(values []float32) bool {
+	const exponent, carry = 0x7f800000, 0x00800000
+	var overflow uint32 // only a full exponent carries into the sign
+	for _, v := range values {
+		overflow |= math.Float32bits(v)&exponent + carry
+	}
+	return overflow>>31 == 0
+}
+
+// Bytes views values as bytes, which are little-endian on every machine that Chirpline is built for.
+func Bytes(values []float32) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values))
+}

@@ -53,10 +53,7 @@ func (s Sensing) Fingerprint() string {
 	for _, n := range []int{len(s), s.Rows(), s.Size()} {
 		content = binary.LittleEndian.AppendUint64(content, uint64(n))
 	}
-	for _, v := range s.Values() {
-		content = binary.LittleEndian.AppendUint32(content, math.Float32bits(v))
-	}
-	sum := sha256.Sum256(content)
+	sum := sha256.Sum256(append(content, matrix.Bytes(s.Values())...))
 	return hex.EncodeToString(sum[:16])
 }
 

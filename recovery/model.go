@@ -63,7 +63,7 @@ func CopyTensors(dst, src []Tensor) error {
 			return fmt.Errorf("tensor %s is missing", want.Name)
 		case !slices.Equal(src[i].Shape, want.Shape) || len(src[i].Data) != len(want.Data):
 			return fmt.Errorf("tensor %s has shape %v and %d values, but needs shape %v", want.Name, src[i].Shape, len(src[i].Data), want.Shape)
-		case !finite(src[i].Data):
+		case !matrix.AllFinite(src[i].Data):
 			return fmt.Errorf("tensor %s holds NaN or infinity", want.Name)
 		}
 		copy(want.Data, src[i].Data)

@@ -24,7 +24,7 @@ type blockSolver struct {
 	threads int
 	plan    func() *Plan
 	solve   func(*Tape)
-	tapes parallel.Scratch[*Tape]
+	tapes   parallel.Scratch[*Tape]
 }
 
 // block is a run of one input's columns, from start. It gives columns [first, end) of the output.

@@ -49,7 +49,7 @@ func (s Spec) Validate() error {
 	if count := s.WeightCount(); count > MaxWeights {
 		return fmt.Errorf("the network would have %d weights, over the limit of %d: lower size, layers or cycle", count, MaxWeights)
 	}
-	if !(s.Gain > 0 && s.Deviation > 0) || !finite([]float32{s.Mean, s.Gain, s.Deviation}) {
+	if !(s.Gain > 0 && s.Deviation > 0) || !matrix.AllFinite([]float32{s.Mean, s.Gain, s.Deviation}) {
 		return fmt.Errorf("mean %g, gain %g and deviation %g are not usable units", s.Mean, s.Gain, s.Deviation)
 	}
 	return nil
@@ -81,9 +81,4 @@ func (s Spec) GainFor(measured *matrix.Dense) float32 {
 		return 0
 	}
 	return float32(gain)
-}
-
-func finite(values []float32) bool {
-	energy := matrix.From(1, len(values), values).Energy()
-	return !math.IsNaN(energy) && !math.IsInf(energy, 0)
 }

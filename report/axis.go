@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/chirpline/chirpline/dsp"
 )
 
 // tickTarget is about how many intervals an axis is cut into: few, so that the
@@ -44,11 +46,7 @@ func frequencyAxis(rowHertz []float64) axis {
 		return axisAt(label, rowHertz, func(float64) float64 { return 0.5 })
 	}
 	return axisAt(label, roundFrequencies(rowHertz), func(hertz float64) float64 {
-		row := 0
-		for row+2 < rows && rowHertz[row+1] < hertz {
-			row++
-		}
-		return (float64(row) + 0.5 + (hertz-rowHertz[row])/(rowHertz[row+1]-rowHertz[row])) / float64(rows)
+		return (dsp.PlacesAmong(rowHertz, []float64{hertz})[0] + 0.5) / float64(rows)
 	})
 }
 

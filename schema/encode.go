@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"strings"
-	"unicode/utf8"
 	"unsafe"
+
+	"github.com/chirpline/chirpline/internal/text"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -173,19 +173,4 @@ func encodeStructs(rows reflect.Value) (arrow.Field, arrow.ArrayData, error) {
 
 // validText spells bytes that are not UTF-8 as \xNN. File names may hold such
 // bytes, and one of them makes DuckDB and Polars refuse a whole table.
-func validText(text string) string {
-	if utf8.ValidString(text) {
-		return text
-	}
-	var valid strings.Builder
-	for len(text) > 0 {
-		r, size := utf8.DecodeRuneInString(text)
-		if r == utf8.RuneError && size == 1 {
-			fmt.Fprintf(&valid, `\x%02x`, text[0])
-		} else {
-			valid.WriteRune(r)
-		}
-		text = text[size:]
-	}
-	return valid.String()
-}
+func validText(s string) string { return text.Valid(s, `\x%02x`) }

@@ -1,7 +1,5 @@
 package schema
 
-import "bytes"
-
 // Orders is the message in which a coordinator asks gradient workers for their
 // shares of a training step or of a validation pass. It has one row.
 var Orders = Table[Order]{Name: "order", Version: 1}
@@ -38,19 +36,4 @@ type Answer struct {
 	Seconds  float64   `arrow:"seconds"` // the worker's time for the whole order
 	Losses   []float64 `arrow:"losses"`  // the subtree's sum, or one for each item
 	Gradient []float32 `arrow:"gradient"`
-}
-
-// Encode is Marshal for messages sent at every step. It reuses buffer, and
-// gives each row a batch of its own, so that lists are copied only once.
-func (t Table[R]) Encode(buffer *bytes.Buffer, rows ...R) ([]byte, error) {
-	buffer.Reset()
-	w := t.NewWriter(buffer, Arrow, nil)
-	for i := range rows {
-		w.pending = rows[i : i+1]
-		if err := w.flush(); err != nil {
-			return nil, err
-		}
-	}
-	err := w.Close()
-	return buffer.Bytes(), err
 }

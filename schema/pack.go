@@ -7,8 +7,6 @@ import (
 	"io"
 	"unsafe"
 
-	"github.com/apache/arrow-go/v18/arrow"
-
 	"github.com/chirpline/chirpline/matrix"
 )
 
@@ -26,9 +24,6 @@ type PackRow struct {
 	Cols   int32     `arrow:"cols"`
 	Values []float32 `arrow:"values"` // row-major
 }
-
-// FloatBytes views values as the little-endian bytes that a pack stores.
-func FloatBytes(values []float32) []byte { return arrow.GetBytes(values) }
 
 // ReadPack returns a pack's rows and the byte offset of each row's values in
 // data, from which ReadPacked can later fetch them alone.
@@ -54,9 +49,21 @@ func ReadPack(data []byte) (rows []PackRow, offsets []uint32, err error) {
 	return rows, offsets, nil
 }
 
-// ReadPacked fills a contiguous matrix with the values that start at offset in a pack.
-func ReadPacked(into *matrix.Dense, pack io.ReaderAt, offset uint32) error {
-	if _, err := pack.ReadAt(FloatBytes(into.Data), int64(offset)); err != nil {
+// maxPackedValues is what fits in the largest pack.
+const maxPackedValues = 1 << 30
+
+// ReadPacked reads the matrix whose values start at offset in a pack.
+func ReadPacked(pack io.ReaderAt, offset uint32, rows, cols int) (*matrix.Dense, error) {
+	if rows < 1 || cols < 1 || rows > maxPackedValues/cols {
+		return nil, fmt.Errorf("%w: a packed matrix of %d×%d", ErrDamaged, rows, cols)
+	}
+	m := matrix.New(rows, cols)
+	return m, ReadPackedInto(m, pack, offset)
+}
+
+// ReadPackedInto is ReadPacked into a contiguous matrix.
+func ReadPackedInto(into *matrix.Dense, pack io.ReaderAt, offset uint32) error {
+	if _, err := pack.ReadAt(matrix.Bytes(into.Data), int64(offset)); err != nil {
 		return fmt.Errorf("reading a pack: %w", err)
 	}
 	return nil

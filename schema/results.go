@@ -37,6 +37,15 @@ func NewMetricRow(run string, r evaluate.Row) MetricRow {
 	return row
 }
 
+// Scores is the reverse of NewMetricRow, for the numbers.
+func (r MetricRow) Scores() evaluate.Scores {
+	scores := evaluate.Scores{SNR: math.NaN(), PSNR: r.PSNR, SSIM: r.SSIM, MSE: r.MSE}
+	if r.SNR != nil {
+		scores.SNR = *r.SNR
+	}
+	return scores
+}
+
 // HistoryRow is one point of a learning curve.
 type HistoryRow struct {
 	Run    string  `arrow:"run"`

@@ -82,6 +82,21 @@ func (t Table[R]) Marshal(meta Meta, rows ...R) ([]byte, error) {
 	return file.Bytes(), nil
 }
 
+// Encode is Marshal for messages sent at every step. It reuses buffer, and
+// gives each row a batch of its own, so that lists are copied only once.
+func (t Table[R]) Encode(buffer *bytes.Buffer, rows ...R) ([]byte, error) {
+	buffer.Reset()
+	w := t.NewWriter(buffer, Arrow, nil)
+	for i := range rows {
+		w.pending = rows[i : i+1]
+		if err := w.flush(); err != nil {
+			return nil, err
+		}
+	}
+	err := w.Close()
+	return buffer.Bytes(), err
+}
+
 // Write writes the rows to w as a whole file.
 func (t Table[R]) Write(w io.Writer, format Format, meta Meta, rows []R) error {
 	writer := t.NewWriter(w, format, meta)

@@ -11,6 +11,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/chirpline/chirpline/matrix"
 )
 
 const tensorExtension = "arrow.fixed_shape_tensor"
@@ -20,6 +22,23 @@ const tensorExtension = "arrow.fixed_shape_tensor"
 type Tensor struct {
 	Shape []int
 	Data  []float32
+}
+
+// TensorOf returns m as a tensor, sharing its values if they are contiguous.
+func TensorOf(m *matrix.Dense) Tensor {
+	if m.Stride != m.Cols {
+		m = m.Clone()
+	}
+	return Tensor{Shape: []int{m.Rows, m.Cols}, Data: m.Data[:m.Rows*m.Cols]}
+}
+
+// Matrix returns the same values as a matrix whose columns are the last dimension.
+func (t Tensor) Matrix() *matrix.Dense {
+	if len(t.Data) == 0 {
+		return matrix.New(0, 0)
+	}
+	cols := t.Shape[len(t.Shape)-1]
+	return matrix.From(len(t.Data)/cols, cols, t.Data)
 }
 
 // tensorLayout is the extension's JSON metadata.

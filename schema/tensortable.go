@@ -6,8 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/apache/arrow-go/v18/arrow"
-
+	"github.com/chirpline/chirpline/matrix"
 	"github.com/chirpline/chirpline/recovery"
 )
 
@@ -67,7 +66,7 @@ func checksum(meta Meta, rows []tensorRow) string {
 	for _, row := range rows {
 		text(row.Name)
 		text(fmt.Sprint(row.Shape, len(row.Values)))
-		sum.Write(arrow.GetBytes(row.Values))
+		sum.Write(matrix.Bytes(row.Values))
 	}
 	return fmt.Sprintf("%08x", sum.Sum32())
 }

@@ -143,7 +143,7 @@ func TestFramesAreTheSameInAnyContainer(t *testing.T) {
 		for column := range 32 { // a sweep
 			frame.Set((i+column/4)%32, column, 1)
 		}
-		rows, stack = append(rows, row{schema.TensorOf(frame)}), append(stack, schema.FloatBytes(frame.Data)...)
+		rows, stack = append(rows, row{schema.TensorOf(frame)}), append(stack, matrix.Bytes(frame.Data)...)
 	}
 	p := newProject(t, "ingest: {train: f.npy}\npreprocess: {size: 32}\ntrain: {steps: 4, layers: 2}\nevaluate: {limit: 1}", 0)
 	p.write("f.npy", stack)

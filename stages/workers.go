@@ -30,6 +30,9 @@ func Handlers() map[string]cluster.Handler {
 	return handlers
 }
 
+// Work returns all that a worker can do.
+func Work() cluster.Work { return cluster.Work{Handlers: Handlers(), Services: gradient.Services()} }
+
 // connector opens the broker and the run's session on it.
 func connector(ctx context.Context, p *config.Pipeline, o Options) engine.Connect {
 	o.Broker.Dir, o.Broker.Log = p.Output, o.Progress.Logger()
@@ -43,7 +46,7 @@ func connector(ctx context.Context, p *config.Pipeline, o Options) engine.Connec
 		}
 		session, err := broker.Open(ctx, cluster.RunOptions{
 			Name: id, Blobs: blobs, Workers: o.Workers,
-			Work:       cluster.Work{Handlers: Handlers(), Services: gradient.Services()},
+			Work:       Work(),
 			Wait:       cmp.Or(o.Wait, time.Duration(p.Cluster.Wait)),
 			StatusFile: filepath.Join(p.Output, cluster.StatusFile), Observe: o.Observe,
 		})

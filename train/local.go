@@ -4,15 +4,6 @@ import (
 	"context"
 )
 
-// Frames is a set of examples in memory.
-type Frames []Example
-
-// Len returns the number of examples.
-func (f Frames) Len() int { return len(f) }
-
-// Example returns example i.
-func (f Frames) Example(_ context.Context, i int) (Example, error) { return f[i], nil }
-
 // Local is the Pool of one worker in this process.
 type Local struct {
 	Worker            *Worker

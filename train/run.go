@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+
+	"github.com/chirpline/chirpline/matrix"
 )
 
 // Pool computes on behalf of Run, on any number of workers.
@@ -81,7 +83,7 @@ func (st *State) step(ctx context.Context, pool Pool, items []int) error {
 		return err
 	case len(sum.Gradient) != len(st.weights):
 		return fmt.Errorf("got a gradient of %d values for %d weights", len(sum.Gradient), len(st.weights))
-	case !isFinite(sum.Loss) || !st.update(sum.Gradient):
+	case !matrix.Finite(sum.Loss) || !st.update(sum.Gradient):
 		return st.diverged()
 	}
 	st.Step++
@@ -110,7 +112,7 @@ func (st *State) validate(ctx context.Context, pool Pool) error {
 	if len(st.History) > 0 {
 		point.TrainLoss = st.unscale(s.typicalError(st.RecentLoss / float64(st.Step-st.History[len(st.History)-1].Step)))
 	}
-	if !isFinite(point.ValidationLoss) || !isFinite(point.TrainLoss) {
+	if !matrix.Finite(point.ValidationLoss) || !matrix.Finite(point.TrainLoss) {
 		return st.diverged()
 	}
 	st.History, st.RecentLoss = append(st.History, point), 0

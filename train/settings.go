@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
+	"github.com/chirpline/chirpline/matrix"
 	"github.com/chirpline/chirpline/recovery"
 )
 
@@ -29,6 +29,9 @@ const (
 	Cycled  = "cycled"  // a repeating set of ±1 matrices
 	Learned = "learned" // a repeating set of real matrices, trained with the network
 )
+
+// DefaultSize is the paper's size of a frame.
+const DefaultSize = 128
 
 // Settings decide a training run. A zero field takes a default that suits the others.
 type Settings struct {
@@ -59,7 +62,7 @@ type Settings struct {
 
 // withSensingDefaults fills the fields that do not depend on the data.
 func (s Settings) withSensingDefaults() Settings {
-	s.Size = cmp.Or(s.Size, 128)
+	s.Size = cmp.Or(s.Size, DefaultSize)
 	s.Rows = cmp.Or(s.Rows, max(1, s.Size/4))
 	s.Recipe, s.Parameters, s.Sensing = cmp.Or(s.Recipe, Tuned), cmp.Or(s.Parameters, Free), cmp.Or(s.Sensing, Fixed)
 	if s.Sensing == Fixed {
@@ -80,7 +83,7 @@ func (s Settings) Resolve(trainItems int) (Settings, error) {
 	s.Layers, s.Batch, s.LearningRate = cmp.Or(s.Layers, d.layers), cmp.Or(s.Batch, d.batch), cmp.Or(s.LearningRate, d.rate)
 	tuned := s.Recipe == Tuned
 	s.Bidirectional = cmp.Or(s.Bidirectional, new(s.Passes > 1 || tuned && s.Passes == 0 && s.Layers > 1))
-	s.NonNegative, s.Augment = cmp.Or(s.NonNegative, new(tuned && s.Spectrogram)), cmp.Or(s.Augment, new(tuned))
+	s.NonNegative, s.Augment = cmp.Or(s.NonNegative, new(tuned && s.Spectrogram)), new(s.augments())
 	if *s.Bidirectional {
 		s.Passes = cmp.Or(s.Passes, max(2, s.Layers/d.layersPerPass))
 	}
@@ -112,9 +115,9 @@ func (s Settings) check() error {
 	switch {
 	case s.Batch < 1 || s.Steps < 0 || s.Epochs < 0 || s.ValidateEvery < 0:
 		return errors.New("train.batch, train.steps, train.epochs and train.validate_every must not be negative")
-	case !(s.LearningRate > 0) || math.IsInf(s.LearningRate, 0):
+	case s.LearningRate <= 0 || !matrix.Finite(s.LearningRate):
 		return fmt.Errorf("train.learning_rate is %g, but must be a positive number", s.LearningRate)
-	case s.Noise != nil && !isFinite(*s.Noise):
+	case s.Noise != nil && !matrix.Finite(*s.Noise):
 		return errors.New("measure.noise must be a finite number of decibels")
 	case *s.Bidirectional && s.Layers < 2:
 		return errors.New("train.bidirectional needs train.layers of 2 or more, one for each direction")

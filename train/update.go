@@ -19,7 +19,7 @@ func (st *State) update(gradient []float32) bool {
 		gradient = st.tiedGradient
 	}
 	norm := math.Sqrt(float64(matrix.Dot(gradient, gradient)))
-	if !isFinite(norm) {
+	if !matrix.Finite(norm) {
 		return false
 	}
 	descent, done := s.descent(st.Step, norm), 0
@@ -60,5 +60,3 @@ func (st *State) settle() {
 		normaliseRows(recovery.ViewSensing(st.Spec, st.weights[len(weights.Data):]))
 	}
 }
-
-func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

@@ -13,7 +13,7 @@ import (
 )
 
 func newEvaluateCommand(a *app) *cobra.Command {
-	var flags modelFlags
+	flags := modelFlags()
 	var options chirpline.EvaluateOptions
 	var noise float64
 	var asJSON bool

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 
@@ -29,8 +28,8 @@ built-in data. An existing file is never replaced.`,
   chirpline init signals/ --rate 250 -o signals.yaml`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if !(o.Rate >= 0) || math.IsInf(o.Rate, 0) {
-				return usagef("--rate is a positive number of samples a second")
+			if err := checkRate(o.Rate); err != nil {
+				return err
 			}
 			if _, err := os.Lstat(o.File); err == nil {
 				return fmt.Errorf("%s already exists; edit it, or name another file with -o", o.File)
@@ -42,7 +41,7 @@ built-in data. An existing file is never replaced.`,
 		},
 	}
 	cmd.Flags().StringVarP(&o.File, "output", "o", config.DefaultFile, "the `FILE` to write")
-	cmd.Flags().Float64Var(&o.Rate, "rate", 0, "sample rate of .npy and CSV signals, in `HZ`")
+	addRateFlag(cmd, &o.Rate)
 	return cmd
 }
 

@@ -6,11 +6,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/chirpline/chirpline"
-	"github.com/chirpline/chirpline/internal/output"
 )
 
 func newMeasureCommand(a *app) *cobra.Command {
-	var flags modelFlags
+	flags := modelFlags()
 	var options chirpline.MeasureOptions
 	var matrices bool
 	cmd := &cobra.Command{
@@ -54,50 +53,4 @@ their length. With --matrices, write the sensing matrices themselves.`,
 	cmd.Flags().BoolVar(&matrices, "matrices", false, "write the sensing matrices, to program a sensor")
 	cmd.Flags().IntVar(&options.Hop, "hop", 0, hopHelp)
 	return cmd
-}
-
-const (
-	matrixOutputHelp = "write to `OUT`: .arrow, .parquet, .npy, .csv or .png"
-	hopHelp          = "`SAMPLES` between the columns of a recording's spectrogram (default: as in training)"
-)
-
-func checkHop(hop int) error {
-	if hop < 0 {
-		return errors.New("--hop cannot be negative")
-	}
-	return nil
-}
-
-// modelFlags are what the commands that apply a saved model share.
-type modelFlags struct{ model, out string }
-
-func (f *modelFlags) register(cmd *cobra.Command, outputHelp string, needsOutput bool) {
-	cmd.Flags().StringVar(&f.model, "model", "", "a run's model.arrow, as `FILE`")
-	cmd.Flags().StringVarP(&f.out, "output", "o", "", outputHelp)
-	// These fail only for a flag that was not defined.
-	cobra.CheckErr(errors.Join(cmd.MarkFlagRequired("model"), cmd.MarkFlagFilename("model", "arrow")))
-	if needsOutput {
-		cobra.CheckErr(cmd.MarkFlagRequired("output"))
-	}
-}
-
-// run loads the model for body, and reports a badly chosen output as bad usage.
-func (f *modelFlags) run(body func(*cobra.Command, *chirpline.Model, []string) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		model, err := chirpline.LoadModel(f.model)
-		if err != nil {
-			return err
-		}
-		err = body(cmd, model, args)
-		if errors.Is(err, output.ErrExtension) || errors.Is(err, output.ErrIsInput) {
-			return usageError{err}
-		}
-		return err
-	}
-}
-
-func (a *app) warnSkipped(skipped []chirpline.Skipped) {
-	for _, file := range skipped {
-		a.progress().Logger().Warn("skipped", "item", file.Item, "reason", file.Reason.Error())
-	}
 }

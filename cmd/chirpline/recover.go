@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,7 +10,7 @@ import (
 )
 
 func newRecoverCommand(a *app) *cobra.Command {
-	var flags modelFlags
+	flags := modelFlags()
 	var options chirpline.RecoverOptions
 	methods := evaluate.RecoveryMethods()
 	cmd := &cobra.Command{
@@ -45,15 +43,4 @@ length is streamed.`,
 	cmd.Flags().IntVar(&options.Threads, "threads", 0, threadsHelp)
 	completeFlag(cmd, "method", cobra.FixedCompletions(methods, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
-}
-
-const threadsHelp = "use at most `N` cores (default: all)"
-
-func checkMethods(known []string, chosen ...string) error {
-	for _, method := range chosen {
-		if !slices.Contains(known, method) {
-			return fmt.Errorf("unknown method %q: choose from %s", method, strings.Join(known, ", "))
-		}
-	}
-	return nil
 }

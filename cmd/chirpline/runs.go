@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/chirpline/chirpline/internal/text"
+
 	"github.com/spf13/cobra"
 
 	"github.com/chirpline/chirpline/stages"
@@ -51,7 +53,7 @@ func describeRuns(runs []stages.RunInfo) string {
 		}
 		rows = append(rows, append(row, strings.Join(settings, " ")))
 	}
-	return columns(rows)
+	return text.Columns(rows)
 }
 
 // mainScores picks the few scores that fit a terminal.
@@ -71,6 +73,8 @@ func standing(run stages.RunInfo) string {
 	switch {
 	case run.Latest:
 		return "latest"
+	case run.Started.IsZero():
+		return "unreadable"
 	case run.Rejected != "":
 		return "below floor"
 	default:

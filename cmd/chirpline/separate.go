@@ -7,7 +7,7 @@ import (
 )
 
 func newSeparateCommand(a *app) *cobra.Command {
-	var flags dictionaryFlags
+	flags := dictionaryFlags()
 	cmd := &cobra.Command{
 		Use:   "separate --dictionary FILE RECORDING -o FOLDER",
 		Short: "Split a recording into what is unique to each class and what is common",
@@ -28,6 +28,7 @@ add up to it; several channels are first averaged into one.`,
 			return nil
 		}),
 	}
-	flags.register(cmd, "write the parts into `FOLDER`")
+	flags.register(cmd, "write the parts into `FOLDER`", true)
+	addRateFlag(cmd, &flags.rate)
 	return cmd
 }

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"path/filepath"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 	"time"
+
+	"github.com/chirpline/chirpline/internal/text"
 
 	"github.com/spf13/cobra"
 
@@ -42,14 +42,11 @@ func newStatusCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if f.json {
-				return printJSON(cmd.OutOrStdout(), status)
-			}
-			return printStatus(cmd.OutOrStdout(), status)
+			return printResult(cmd.OutOrStdout(), f.json, status, describeStatus)
 		},
 	}
 	f.broker.register(cmd)
-	cmd.Flags().StringArrayVar(&f.sets, "set", nil, "override a setting, as `KEY=VALUE`, such as output")
+	addSetFlag(cmd, &f.sets)
 	cmd.Flags().BoolVar(&f.json, "json", false, "print JSON")
 	cmd.Flags().StringVar(&f.health, "health", "", "only check the process that serves --metrics at `HOST:PORT`; exit 1 if it is unwell")
 	return cmd
@@ -76,52 +73,51 @@ func (f *statusFlags) read(ctx context.Context, a *app, args []string) (cluster.
 	return broker.Status(ctx)
 }
 
-func printStatus(out io.Writer, status cluster.Status) error {
-	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	if len(status.Runs) == 0 {
-		fmt.Fprintln(w, "No run is in progress.")
-	}
+func describeStatus(status cluster.Status) string {
+	var runs strings.Builder
 	for _, run := range status.Runs {
-		printRunStatus(w, run)
+		runs.WriteString(describeRun(run))
 	}
-	if len(status.Workers) > 0 {
-		fmt.Fprintln(w, "\nWORKER\tTHREADS\tSTAGES\tPROFILE\tDONE\tFAILED\tSTATE")
-	} else if len(status.Runs) > 0 {
-		fmt.Fprintln(w, "\nNo worker is connected.")
+	switch {
+	case len(status.Workers) > 0:
+		return cmp.Or(runs.String(), noRun) + "\n" + describeWorkers(status.Workers)
+	case len(status.Runs) > 0:
+		return runs.String() + "\nNo worker is connected.\n"
 	}
-	for _, worker := range status.Workers {
+	return noRun
+}
+
+const noRun = "No run is in progress.\n"
+
+func describeRun(run cluster.RunStatus) string {
+	heading := fmt.Sprintf("Run %s, for %s\n", text.Printable(run.Name), time.Since(run.Started).Round(time.Second))
+	if !run.Connected {
+		heading += "It cannot reach NATS.\n"
+	}
+	rows := [][]string{{"", "STAGE", "PROGRESS", "QUEUED", "RUNNING", "COMPLETED", "RETRIED"}}
+	for _, s := range run.Stages {
+		progress := "-"
+		if s.Total > 0 {
+			progress = fmt.Sprintf("%d/%d", s.Done, s.Total)
+		} else if s.Done > 0 {
+			progress = strconv.Itoa(s.Done)
+		}
+		rows = append(rows, []string{"", s.Name, progress, strconv.Itoa(s.Queued), strconv.Itoa(s.Running), strconv.Itoa(s.Completed), strconv.Itoa(s.Retried)})
+	}
+	return heading + text.Columns(rows)
+}
+
+func describeWorkers(workers []cluster.WorkerStatus) string {
+	rows := [][]string{{"WORKER", "THREADS", "STAGES", "PROFILE", "DONE", "FAILED", "STATE"}}
+	for _, w := range workers {
 		state := "idle"
-		if worker.Busy > 0 {
+		if w.Busy > 0 {
 			state = "busy"
 		}
-		fmt.Fprintf(w, "%s\t%d\t%s\t%s\t%d\t%d\t%s\n", printable(worker.Name), worker.Threads,
-			printable(cmp.Or(strings.Join(worker.Stages, ","), "all")), printable(worker.Build.Profile),
-			worker.Completed, worker.Failed, printable(cmp.Or(worker.Unavailable, state)))
+		rows = append(rows, []string{
+			w.Name, strconv.Itoa(w.Threads), cmp.Or(strings.Join(w.Stages, ","), "all"), w.Build.Profile,
+			strconv.Itoa(w.Completed), strconv.Itoa(w.Failed), cmp.Or(w.Unavailable, state),
+		})
 	}
-	return w.Flush()
-}
-
-func printRunStatus(w io.Writer, run cluster.RunStatus) {
-	fmt.Fprintf(w, "Run %s, for %s\n", printable(run.Name), time.Since(run.Started).Round(time.Second))
-	if !run.Connected {
-		fmt.Fprintln(w, "It cannot reach NATS.")
-	}
-	fmt.Fprintln(w, "  STAGE\tPROGRESS\tQUEUED\tRUNNING\tCOMPLETED\tRETRIED")
-	for _, stage := range run.Stages {
-		progress := "-"
-		if stage.Total > 0 {
-			progress = fmt.Sprintf("%d/%d", stage.Done, stage.Total)
-		} else if stage.Done > 0 {
-			progress = strconv.Itoa(stage.Done)
-		}
-		fmt.Fprintf(w, "  %s\t%s\t%d\t%d\t%d\t%d\n", printable(stage.Name), progress, stage.Queued, stage.Running, stage.Completed, stage.Retried)
-	}
-}
-
-// printable keeps other machines' text from steering the terminal.
-func printable(text string) string {
-	if strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }) {
-		return strconv.Quote(text)
-	}
-	return text
+	return text.Columns(rows)
 }

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/chirpline/chirpline/internal/text"
+
 	"github.com/chirpline/chirpline/stages"
 	"github.com/chirpline/chirpline/stages/engine"
 )
@@ -13,16 +15,16 @@ func describeSummary(s stages.Summary) string {
 	if s.DryRun {
 		return describePlan(s.Stages)
 	}
-	text := strings.TrimLeft(strings.TrimSpace(s.Text)+"\n\n", "\n")
+	closing := strings.TrimLeft(strings.TrimSpace(s.Text)+"\n\n", "\n")
 	if s.Skipped > 0 {
-		text += fmt.Sprintf("Skipped %s; the report and skipped.parquet say why.\n", count(s.Skipped, "input"))
+		closing += fmt.Sprintf("Skipped %s; the report and skipped.parquet say why.\n", count(s.Skipped, "input"))
 	}
 	folder := shortPath(s.Folder)
-	text += "Results: " + folder
+	closing += "Results: " + folder
 	if s.Rejected == "" {
-		text += ", now also " + filepath.Join(folder, "..", "..", "latest")
+		closing += ", now also " + filepath.Join(folder, "..", "..", "latest")
 	}
-	return text + "\nReport:  " + filepath.Join(folder, "report.html") + "\n"
+	return closing + "\nReport:  " + filepath.Join(folder, "report.html") + "\n"
 }
 
 func describePlan(plan []engine.Work) string {
@@ -37,5 +39,5 @@ func describePlan(plan []engine.Work) string {
 		}
 		rows = append(rows, []string{work.Stage, would, todo, fmt.Sprint(work.Cached), work.Why})
 	}
-	return columns(rows)
+	return text.Columns(rows)
 }

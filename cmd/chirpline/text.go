@@ -1,14 +1,11 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
-	"text/tabwriter"
-
-	"github.com/chirpline/chirpline/stages/progress"
 )
 
 // printResult writes a command's result for programs or for people.
@@ -20,21 +17,11 @@ func printResult[T any](w io.Writer, asJSON bool, result T, describe func(T) str
 	return err
 }
 
-// columns lays rows out as a table.
-func columns(rows [][]string) string {
-	var padded, table strings.Builder
-	w := tabwriter.NewWriter(&padded, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		for _, cell := range row {
-			fmt.Fprint(w, progress.Printable(cell), "\t")
-		}
-		fmt.Fprintln(w)
-	}
-	_ = w.Flush() // A strings.Builder cannot fail.
-	for line := range strings.Lines(padded.String()) {
-		table.WriteString(strings.TrimRight(line, " \n") + "\n")
-	}
-	return table.String()
+func printJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
 }
 
 // count reads like "1 run" or "2 runs".

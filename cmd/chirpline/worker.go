@@ -11,7 +11,6 @@ import (
 
 	"github.com/chirpline/chirpline/stages"
 	"github.com/chirpline/chirpline/stages/cluster"
-	"github.com/chirpline/chirpline/stages/gradient"
 )
 
 const (
@@ -90,7 +89,7 @@ func (f *workerFlags) serve(ctx context.Context, a *app) error {
 	}
 	defer broker.Close()
 	o := f.options
-	o.Work = cluster.Work{Handlers: stages.Handlers(), Services: gradient.Services()}
+	o.Work = stages.Work()
 	o.CacheBytes, o.Observe = f.cacheMiB<<20, metrics.ObserveWorker
 	return cmp.Or(cluster.Serve(ctx, broker, o), ctx.Err())
 }

@@ -20,9 +20,17 @@ func Scale(x []float32, alpha float32) { scale(x, alpha) }
 // Levels sets each element of dst to a byte's share of 255.
 func Levels(dst []float32, bytes []uint8) { levels(dst, bytes[:len(dst)]) }
 
+// byteLevels spares the portable loop its divisions.
+var byteLevels = func() (levels [256]float32) {
+	for b := range levels {
+		levels[b] = float32(b) / 255
+	}
+	return levels
+}()
+
 func levelsGo(dst []float32, bytes []uint8) {
 	for i, b := range bytes {
-		dst[i] = float32(b) / 255
+		dst[i] = byteLevels[b]
 	}
 }
 

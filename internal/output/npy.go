@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"unsafe"
 
 	"github.com/chirpline/chirpline/ingest"
 	"github.com/chirpline/chirpline/matrix"
@@ -52,7 +51,7 @@ func (a *Array) Write(block schema.Block) error {
 	if a.written = block.Start + block.Values.Cols; a.count == 1 {
 		a.cols = a.written
 	}
-	_, err := a.buffer.Write(bytesOf(block.Values.T().Data))
+	_, err := a.buffer.Write(matrix.Bytes(block.Values.T().Data))
 	return err
 }
 
@@ -89,7 +88,7 @@ func (a *Array) Close() error {
 func (a *Array) transpose(to io.WriterAt, from io.Reader) error {
 	for start := 0; start < a.cols; start += transposeColumns {
 		columns := matrix.New(min(transposeColumns, a.cols-start), a.rows)
-		if _, err := io.ReadFull(from, bytesOf(columns.Data)); err != nil {
+		if _, err := io.ReadFull(from, matrix.Bytes(columns.Data)); err != nil {
 			return err
 		}
 		rows := columns.T()
@@ -97,7 +96,7 @@ func (a *Array) transpose(to io.WriterAt, from io.Reader) error {
 			rows = matrix.From(1, len(rows.Data), rows.Data)
 		}
 		for row := range rows.Rows {
-			if _, err := to.WriteAt(bytesOf(rows.Row(row)), 4*int64(row*a.cols+start)); err != nil {
+			if _, err := to.WriteAt(matrix.Bytes(rows.Row(row)), 4*int64(row*a.cols+start)); err != nil {
 				return err
 			}
 		}
@@ -107,8 +106,3 @@ func (a *Array) transpose(to io.WriterAt, from io.Reader) error {
 
 // Discard removes the array's temporary file.
 func (a *Array) Discard() { discard(a.spool) }
-
-// bytesOf views values as bytes, which are little-endian on every machine that Chirpline is built for.
-func bytesOf(values []float32) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values))
-}

@@ -51,7 +51,7 @@ func (a *rowArray) write(row []float32) error {
 			return err
 		}
 	}
-	_, err := a.buffer.Write(bytesOf(row))
+	_, err := a.buffer.Write(matrix.Bytes(row))
 	return err
 }
 

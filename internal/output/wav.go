@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+
+	"github.com/chirpline/chirpline/matrix"
 )
 
 // wavHeader is all that precedes the samples of a mono WAV file of 32-bit floats.
@@ -51,7 +53,7 @@ func (w *WAV) Write(samples []float32) error {
 	if w.samples += len(samples); w.samples > maxWAVSamples {
 		return errors.New("a WAV file holds at most 4 GB, six hours at 48 kHz: cut the recording")
 	}
-	_, err := w.buffer.Write(bytesOf(samples))
+	_, err := w.buffer.Write(matrix.Bytes(samples))
 	return err
 }
 

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/chirpline/chirpline/internal/parallel"
 	"github.com/chirpline/chirpline/matrix"
@@ -26,10 +25,10 @@ func recoverEach(ctx context.Context, sensing preprocess.Sensing, threads int, m
 		if measured[i].Rows != sensing.Rows() {
 			return fmt.Errorf("frame %d has %d measurements a column, but the sensing makes %d", i+1, measured[i].Rows, sensing.Rows())
 		}
-		columns := columnsOf(measured[i])
-		if energy := matrix.Dot64(columns.data, columns.data); math.IsNaN(energy) || math.IsInf(energy, 0) {
+		if !measured[i].Finite() {
 			return fmt.Errorf("frame %d has a measurement that is NaN or infinite", i+1)
 		}
+		columns := columnsOf(measured[i])
 		recovered := newTable(columns.rows, sensing.Size())
 		if err := solve(i, columns, recovered); err != nil {
 			return fmt.Errorf("frame %d: %w", i+1, err)

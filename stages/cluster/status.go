@@ -5,20 +5,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io/fs"
 	"maps"
-	"os"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
 )
-
-// StatusFile is the name under which a live run describes itself in its output
-// folder. It is the only way to see a run whose embedded server has no port.
-const StatusFile = ".status.json"
 
 // Status is what is going on at a broker.
 type Status struct {
@@ -140,36 +133,4 @@ func (b *Broker) Status(ctx context.Context) (Status, error) {
 	slices.SortFunc(status.Runs, func(a, b RunStatus) int { return a.Started.Compare(b.Started) })
 	slices.SortFunc(status.Workers, compareWorkers)
 	return status, errors.Join(err, ctx.Err())
-}
-
-// ReadStatus reads a run's status file. One that is missing, or that a killed
-// run left behind, gives a Status without runs.
-func ReadStatus(path string) (Status, error) {
-	status := Status{Runs: []RunStatus{}, Workers: []WorkerStatus{}}
-	info, err := os.Stat(path)
-	if err == nil && time.Since(info.ModTime()) > patience*beat {
-		return status, nil
-	}
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return status, nil
-	} else if err != nil {
-		return status, err
-	}
-	var run RunStatus
-	if err := json.Unmarshal(data, &run); err != nil {
-		return status, fmt.Errorf("%s: %w", path, err)
-	}
-	status.Workers, run.Workers = append(status.Workers, run.Workers...), nil
-	status.Runs = append(status.Runs, run)
-	return status, nil
-}
-
-// writeStatus replaces the status file. It is only a view, so it is not synced
-// and a failure is left for the run's real writes to report.
-func writeStatus(path string, run RunStatus) {
-	data, err := json.Marshal(run)
-	if err != nil || os.WriteFile(path+".new", data, 0o644) != nil || os.Rename(path+".new", path) != nil {
-		_ = os.Remove(path + ".new")
-	}
 }

@@ -170,7 +170,7 @@ func (s *Session) claim(r *request) error {
 
 func (s *Session) runOn(ctx context.Context, c claim, task Task) (Result, error) {
 	defer close(c.done)
-	result, start := Result{Worker: s.roster.name(c.worker)}, time.Now()
+	result := Result{Worker: s.roster.name(c.worker)}
 	head, err := json.Marshal(task)
 	if err != nil {
 		return result, err
@@ -178,7 +178,6 @@ func (s *Session) runOn(ctx context.Context, c claim, task Task) (Result, error)
 	s.update(task.Stage, func(st *StageStatus) { st.Running++ })
 	// The description goes last, so that the payload keeps its alignment.
 	result.Data, err = s.link.call(ctx, c.worker, methodTask, task.Payload, append([]byte{'\n'}, head...))
-	result.Elapsed = time.Since(start)
 	s.update(task.Stage, func(st *StageStatus) {
 		st.Running--
 		if err == nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"time"
 )
 
 // Task is a unit of work that any worker may do, more than once if need be.
@@ -24,9 +23,8 @@ type Task struct {
 
 // Result is what a handler returned, and who ran it.
 type Result struct {
-	Data    []byte
-	Worker  string
-	Elapsed time.Duration // from the claim to the reply
+	Data   []byte
+	Worker string
 }
 
 // Handler does one task. An error or panic is retried unless it is [Permanent].

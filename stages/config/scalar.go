@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/chirpline/chirpline/matrix"
 )
 
 // decodeScalar stores a single value in target and checks it against its tag.
@@ -55,7 +57,7 @@ func parseWhole(node *yaml.Node, tag reflect.StructTag) (int, error) {
 
 func parseNumber(node *yaml.Node, tag reflect.StructTag) (float64, error) {
 	number, err := strconv.ParseFloat(strings.ReplaceAll(node.Value, "_", ""), 64)
-	if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
+	if err != nil || !matrix.Finite(number) {
 		return 0, fmt.Errorf("want a number such as 0.25, with a decimal point and no unit, not %s", describe(node))
 	}
 	return number, checkBounds(number, node.Value, tag)

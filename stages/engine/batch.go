@@ -82,7 +82,7 @@ func packRows(outputs []Output) (rows []schema.PackRow) {
 				continue
 			}
 			row.Rows, row.Cols, row.Values = int32(m.Rows), int32(m.Cols), schema.TensorOf(m).Data
-			digest := store.Sum(schema.FloatBytes(row.Values))
+			digest := store.Sum(matrix.Bytes(row.Values))
 			row.Digest = digest[:]
 			rows = append(rows, row)
 		}

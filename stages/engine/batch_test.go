@@ -48,11 +48,8 @@ func TestBatchRoundTrip(t *testing.T) {
 				t.Fatalf("got %+v, want %+v", got, want)
 			}
 			for i, m := range got.Matrices {
-				values, wanted := matrix.New(m.Rows, m.Cols), want.Matrices[i].Clone()
-				if err := schema.ReadPacked(values, bytes.NewReader(pack), m.Offset); err != nil {
-					t.Fatal(err)
-				}
-				if m.Rows != wanted.Rows || !slices.Equal(values.Data, wanted.Data) || m.Digest != store.Sum(schema.FloatBytes(wanted.Data)) {
+				values, wanted := must(schema.ReadPacked(bytes.NewReader(pack), m.Offset, m.Rows, m.Cols)), want.Matrices[i].Clone()
+				if m.Rows != wanted.Rows || !slices.Equal(values.Data, wanted.Data) || m.Digest != store.Sum(matrix.Bytes(wanted.Data)) {
 					t.Fatalf("got %+v, want %+v", values, wanted)
 				}
 			}

@@ -3,10 +3,8 @@ package engine
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/chirpline/chirpline/stages/store"
@@ -79,23 +77,4 @@ func (r Record) write(dir string) error {
 		return err
 	}
 	return os.WriteFile(filepath.Join(dir, RecordName), append(data, '\n'), 0o666)
-}
-
-// Differing lists, in order, the keys whose values are not the same in all of
-// the flattened settings.
-func Differing(settings ...map[string]string) []string {
-	differing := map[string]bool{}
-	for _, one := range settings {
-		for key, value := range one {
-			if first, ok := settings[0][key]; !ok || first != value {
-				differing[key] = true
-			}
-		}
-		for key := range settings[0] {
-			if _, ok := one[key]; !ok {
-				differing[key] = true
-			}
-		}
-	}
-	return slices.Sorted(maps.Keys(differing))
 }

@@ -6,12 +6,12 @@ import (
 	"context"
 	"errors"
 	"iter"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/chirpline/chirpline/matrix"
 	"github.com/chirpline/chirpline/schema"
 	"github.com/chirpline/chirpline/stages/store"
 )
@@ -69,7 +69,7 @@ func (e *Engine) History(rows ...schema.HistoryRow) {
 func (e *Engine) Score(name string, value float64) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if !math.IsNaN(value) && !math.IsInf(value, 0) {
+	if matrix.Finite(value) {
 		e.record.Scores[name] = value
 	}
 }

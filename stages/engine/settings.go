@@ -4,7 +4,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 )
+
+// Section is part of the pipeline file, for saying what a stage reads or resolved.
+type Section = map[string]any
 
 // tree is the JSON form of settings as nested maps. Numbers keep their digits,
 // which a 64-bit seed would lose as a float.
@@ -71,4 +76,23 @@ func changes(before, now map[string]string) []string {
 		described = append(described, fmt.Sprintf("%s changed from %s to %s", key, shown(before, key), shown(now, key)))
 	}
 	return described
+}
+
+// Differing lists, in order, the keys whose values are not the same in all of
+// the flattened settings.
+func Differing(settings ...map[string]string) []string {
+	differing := map[string]bool{}
+	for _, one := range settings {
+		for key, value := range one {
+			if first, ok := settings[0][key]; !ok || first != value {
+				differing[key] = true
+			}
+		}
+		for key := range settings[0] {
+			if _, ok := one[key]; !ok {
+				differing[key] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(differing))
 }

@@ -8,6 +8,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/chirpline/chirpline/internal/text"
+
 	"github.com/chirpline/chirpline/featurex"
 	"github.com/chirpline/chirpline/stages/cluster"
 	"github.com/chirpline/chirpline/stages/config"
@@ -30,7 +32,7 @@ const (
 	stepFigures      = "figures"
 )
 
-// version is that of a step's algorithm. Raise it, for that step, whenever a change to the code,
+// The versions of the steps' algorithms. Raise one whenever a change to the code,
 // in any package, gives the step another result for the same inputs.
 const (
 	ratesVersion        = 1
@@ -48,10 +50,10 @@ func Handlers() map[string]cluster.Handler {
 	return map[string]cluster.Handler{
 		stepRates:        ratesHandler(),
 		stepSpectrograms: spectrogramsHandler(),
-		stepDictionaries: handler(learnClass),
-		stepSplit:        handler(splitClasses),
+		stepDictionaries: engine.TaskHandler(learnClass),
+		stepSplit:        engine.TaskHandler(splitClasses),
 		stepFeatures:     engine.BatchHandler(featuresOfBatch),
-		stepRouting:      handler(route),
+		stepRouting:      engine.TaskHandler(route),
 	}
 }
 
@@ -102,19 +104,19 @@ func Run(ctx context.Context, e *engine.Engine, p *config.Pipeline) error {
 
 func (j *job) onChirps() bool { return j.pipeline.Featurex.Train.Location == "builtin:chirps" }
 
-// section is part of the pipeline file, for saying what a step reads.
-type section = map[string]any
+// printTable adds a table to the run's closing text.
+func (j *job) printTable(title string, rows [][]string) { j.Print(title + "\n" + text.Columns(rows)) }
 
 // reads returns the resolved values of some keys of the featurex block.
-func (j *job) reads(keys ...string) section {
+func (j *job) reads(keys ...string) engine.Section {
 	s := j.settings
-	all := section{
+	all := engine.Section{
 		"spectrogram": s.Spectrogram, "windows": s.Windows, "width": s.Width, "atoms": s.Atoms, "sparsity": s.Sparsity,
 		"iterations": s.Iterations, "method": s.Method, "section": s.Section, "threshold": s.Threshold, "classifier": s.Classifier,
 	}
-	chosen := section{}
+	chosen := engine.Section{}
 	for _, key := range keys {
 		chosen[key] = all[key]
 	}
-	return section{"featurex": chosen}
+	return engine.Section{"featurex": chosen}
 }

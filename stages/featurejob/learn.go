@@ -4,8 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
-	"text/tabwriter"
+	"strconv"
 
 	"github.com/chirpline/chirpline/featurex"
 	"github.com/chirpline/chirpline/schema"
@@ -22,7 +21,7 @@ type learnSettings struct {
 }
 
 func learnClass(ctx context.Context, env cluster.Env, s learnSettings) ([]byte, error) {
-	spectrograms, err := fetch(ctx, env, s.Spectrograms)
+	spectrograms, err := engine.ReadMatrices(ctx, env, s.Spectrograms)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +48,7 @@ func (j *job) learnOne(ctx context.Context, spectrograms []engine.Matrix, r feat
 	if err != nil {
 		return featurex.Learned{}, err
 	}
-	return read(ctx, j.Env(), object, schema.UnmarshalLearned)
+	return engine.Decode(ctx, j.Env(), object, schema.UnmarshalLearned)
 }
 
 // learn settles the width and the atom count, and learns each class's dictionary.
@@ -77,15 +76,15 @@ func (j *job) learn(ctx context.Context) error {
 func (j *job) reportChoice(trials []featurex.Trial) {
 	resolved := j.reads("spectrogram", "windows", "sparsity", "iterations", "method", "classifier")["featurex"]
 	j.Resolved("featurex", resolved)
-	j.Resolved("featurex", section{"width": j.recipe.Width, "atoms": j.recipe.Atoms})
+	j.Resolved("featurex", engine.Section{"width": j.recipe.Width, "atoms": j.recipe.Atoms})
 	if len(trials) == 0 {
 		return
 	}
-	rows := []string{"width\tatoms\taccuracy\terror\t"}
+	rows := [][]string{{"width", "atoms", "accuracy", "error"}}
 	for _, t := range trials {
-		row := fmt.Sprintf("%d\t%d\t%.1f%%\t%.4f\t", t.Width, t.Atoms, 100*t.Accuracy, t.Error)
+		row := []string{strconv.Itoa(t.Width), strconv.Itoa(t.Atoms), fmt.Sprintf("%.1f%%", 100*t.Accuracy), fmt.Sprintf("%.4f", t.Error)}
 		if t.Width == j.recipe.Width && t.Atoms == j.recipe.Atoms {
-			row += "chosen"
+			row = append(row, "chosen")
 		}
 		rows = append(rows, row)
 		series := fmt.Sprintf("width %d", t.Width)
@@ -96,18 +95,9 @@ func (j *job) reportChoice(trials []featurex.Trial) {
 	j.printTable("Cross-validation", rows)
 }
 
-// printTable adds rows of tab-separated cells to the run's closing text.
-func (j *job) printTable(title string, rows []string) {
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(table, strings.Join(rows, "\n")) // a strings.Builder cannot fail
-	_ = table.Flush()
-	j.Print(title + "\n" + text.String())
-}
-
 func (j *job) reportCurves(ctx context.Context) error {
 	for class, name := range j.corpus.Classes {
-		learned, err := read(ctx, j.Env(), j.learned[class], schema.UnmarshalLearned)
+		learned, err := engine.Decode(ctx, j.Env(), j.learned[class], schema.UnmarshalLearned)
 		if err != nil {
 			return err
 		}

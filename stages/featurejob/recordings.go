@@ -170,7 +170,7 @@ func (j *job) gatherClasses() error {
 		if len(spectrograms) == 0 {
 			return fmt.Errorf("%s: class %q: %w", trainKey, class, featurex.ErrSilent)
 		}
-		slices.SortFunc(spectrograms, func(a, b engine.Matrix) int { return bytes.Compare(a.Digest[:], b.Digest[:]) })
+		slices.SortFunc(spectrograms, func(a, b engine.Matrix) int { return a.Digest.Compare(b.Digest) })
 		j.corpus.Recordings = append(j.corpus.Recordings, slices.CompactFunc(spectrograms, func(a, b engine.Matrix) bool { return a.Digest == b.Digest }))
 	}
 	j.warnOfTestSet(members)

@@ -57,7 +57,7 @@ func route(ctx context.Context, env cluster.Env, s routeSettings) ([]byte, error
 }
 
 func newSeparator(ctx context.Context, env cluster.Env, dictionary store.Hash) (*featurex.Separator, error) {
-	d, err := read(ctx, env, dictionary, schema.UnmarshalDictionary)
+	d, err := engine.Decode(ctx, env, dictionary, schema.UnmarshalDictionary)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +66,7 @@ func newSeparator(ctx context.Context, env cluster.Env, dictionary store.Hash) (
 
 // routeAll scores every experiment.
 func (j *job) routeAll(ctx context.Context) error {
-	return j.Stage(ctx, stepRouting, section{"seed": j.pipeline.Seed}, func(ctx context.Context) error {
+	return j.Stage(ctx, stepRouting, engine.Section{"seed": j.pipeline.Seed}, func(ctx context.Context) error {
 		tasks := make([]engine.Task, len(j.experiments))
 		for i, e := range j.experiments {
 			tasks[i] = engine.Task{
@@ -84,9 +84,9 @@ func (j *job) routeAll(ctx context.Context) error {
 
 func (j *job) writeRouting(ctx context.Context, objects []store.Hash) error {
 	var rows []schema.RoutingRow
-	table := []string{"classes\tmethod\tscore\terror"}
+	table := [][]string{{"classes", "method", "score", "error"}}
 	for i, e := range j.experiments {
-		routing, err := read(ctx, j.Env(), objects[i], func(data []byte) (r featurex.Routing, err error) {
+		routing, err := engine.Decode(ctx, j.Env(), objects[i], func(data []byte) (r featurex.Routing, err error) {
 			err = json.Unmarshal(data, &r)
 			return r, err
 		})
@@ -100,7 +100,7 @@ func (j *job) writeRouting(ctx context.Context, objects []store.Hash) error {
 				Share: r.Share, Correct: r.Correct, Error: routing.Error,
 			})
 		}
-		table = append(table, fmt.Sprintf("%s\t%s\t%.3f\t%.3f", e.name(), e.method, routing.Score(), routing.Error))
+		table = append(table, []string{e.name(), e.method, fmt.Sprintf("%.3f", routing.Score()), fmt.Sprintf("%.3f", routing.Error)})
 		if e.method == j.settings.Method {
 			j.Score("featurex.routing."+strings.Join(e.classes, "_"), routing.Score())
 		}

@@ -26,12 +26,12 @@ type splitSettings struct {
 func splitClasses(ctx context.Context, env cluster.Env, s splitSettings) ([]byte, error) {
 	atoms, samples := make([]*matrix.Dense, len(s.Classes)), make([][]*matrix.Dense, len(s.Classes))
 	for class := range s.Classes {
-		learned, err := read(ctx, env, s.Learned[class], schema.UnmarshalLearned)
+		learned, err := engine.Decode(ctx, env, s.Learned[class], schema.UnmarshalLearned)
 		if err != nil {
 			return nil, err
 		}
 		atoms[class] = learned.Atoms
-		if samples[class], err = fetch(ctx, env, s.Samples[class]); err != nil {
+		if samples[class], err = engine.ReadMatrices(ctx, env, s.Samples[class]); err != nil {
 			return nil, err
 		}
 	}

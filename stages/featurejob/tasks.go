@@ -2,7 +2,6 @@ package featurejob
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
@@ -10,23 +9,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/chirpline/chirpline/matrix"
-	"github.com/chirpline/chirpline/stages/cluster"
 	"github.com/chirpline/chirpline/stages/engine"
 	"github.com/chirpline/chirpline/stages/progress"
 	"github.com/chirpline/chirpline/stages/store"
 )
-
-// handler decodes a task's settings for do.
-func handler[S any](do func(context.Context, cluster.Env, S) ([]byte, error)) cluster.Handler {
-	return func(ctx context.Context, env cluster.Env, task cluster.Task) ([]byte, error) {
-		var settings S
-		if err := json.Unmarshal(task.Payload, &settings); err != nil {
-			return nil, cluster.Permanent(err)
-		}
-		return do(ctx, env, settings)
-	}
-}
 
 // doAll does tasks side by side, showing progress.
 func (j *job) doAll(ctx context.Context, step, unit string, tasks []engine.Task) ([]store.Hash, error) {
@@ -59,15 +45,6 @@ func (j *job) doAll(ctx context.Context, step, unit string, tasks []engine.Task)
 	return objects, nil
 }
 
-// read decodes a stored object.
-func read[T any](ctx context.Context, env cluster.Env, object store.Hash, decode func([]byte) (T, error)) (value T, err error) {
-	data, err := env.Read(ctx, object.String())
-	if err != nil {
-		return value, err
-	}
-	return decode(data)
-}
-
 // sample returns as many of the first spectrograms as fit a number of values, and at least one.
 // The order of content makes them a fair sample.
 func sample(spectrograms []engine.Matrix, count, values int) []engine.Matrix {
@@ -93,15 +70,4 @@ func packs(spectrograms []engine.Matrix) []store.Hash {
 		distinct[s.Pack] = true
 	}
 	return slices.Collect(maps.Keys(distinct))
-}
-
-func fetch(ctx context.Context, env cluster.Env, stored []engine.Matrix) ([]*matrix.Dense, error) {
-	spectrograms := make([]*matrix.Dense, len(stored))
-	for i, m := range stored {
-		var err error
-		if spectrograms[i], err = engine.ReadMatrix(ctx, env, m); err != nil {
-			return nil, err
-		}
-	}
-	return spectrograms, nil
 }

@@ -85,7 +85,7 @@ func (e *Examples) read(ctx context.Context, into *matrix.Dense, refs []schema.P
 	if !kept {
 		defer pack.Close()
 	}
-	return schema.ReadPacked(into, pack, refs[i].Offset)
+	return schema.ReadPackedInto(into, pack, refs[i].Offset)
 }
 
 func (e *Examples) open(ctx context.Context, hash string) (pack cluster.Blob, kept bool, err error) {

@@ -110,7 +110,7 @@ func (f *fixture) train(t testing.TB, s *cluster.Session, onStep func(*train.Sta
 	must(t, train.Run(t.Context(), st, pool, train.Options{TrainItems: len(f.frames), OnStep: onStep}))
 	state, tensors := st.Snapshot()
 	for _, tensor := range tensors {
-		state = append(state, schema.FloatBytes(tensor.Data)...)
+		state = append(state, matrix.Bytes(tensor.Data)...)
 	}
 	return state
 }

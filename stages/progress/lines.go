@@ -5,11 +5,11 @@ import (
 	"context"
 	"io"
 	"log/slog"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
-	"unicode"
+
+	"github.com/chirpline/chirpline/internal/text"
 )
 
 // lineHandler logs for people: the message as it is, then key=value pairs.
@@ -51,7 +51,7 @@ func (h *lineHandler) Handle(ctx context.Context, record slog.Record) error {
 	if err := h.Handler.Handle(ctx, record); err != nil {
 		return err
 	}
-	line := levelPrefix(record.Level) + Printable(record.Message) + " " + h.sink.pairs.String()
+	line := levelPrefix(record.Level) + text.Printable(record.Message) + " " + h.sink.pairs.String()
 	if h.sink.stamped {
 		line = record.Time.Format(time.DateTime) + " " + line
 	}
@@ -68,18 +68,4 @@ func levelPrefix(level slog.Level) string {
 	default:
 		return ""
 	}
-}
-
-// Printable escapes control characters, so that a file's name can neither
-// forge a log line nor steer the terminal.
-func Printable(text string) string {
-	var clean strings.Builder
-	for _, r := range text {
-		if unicode.IsControl(r) {
-			clean.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		} else {
-			clean.WriteRune(r)
-		}
-	}
-	return clean.String()
 }

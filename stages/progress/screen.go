@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/chirpline/chirpline/internal/text"
+
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
 )
@@ -76,6 +78,6 @@ func draw(s Status, width int) string {
 		filled := min(barWidth*s.Done/s.Total, barWidth)
 		line += "[" + strings.Repeat("=", filled) + strings.Repeat(" ", barWidth-filled) + "] "
 	}
-	runes := []rune(Printable(line + s.detail()))
+	runes := []rune(text.Printable(line + s.detail()))
 	return string(runes[:max(0, min(len(runes), width-1))])
 }

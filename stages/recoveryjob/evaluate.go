@@ -30,10 +30,10 @@ func (j *job) methods() []string {
 	return []string{evaluate.Network, evaluate.Homotopy, evaluate.SISTA, evaluate.Linear}
 }
 
-func (j *job) evaluateReads() section {
-	return section{
+func (j *job) evaluateReads() engine.Section {
+	return engine.Section{
 		"evaluate": config.Evaluate{Methods: j.methods(), Limit: j.pipeline.Evaluate.Limit},
-		"measure":  section{"noise": j.settings.Noise},
+		"measure":  engine.Section{"noise": j.settings.Noise},
 	}
 }
 
@@ -72,7 +72,7 @@ func (j *job) evaluateSets(ctx context.Context, t *trained, found *scoring) (pen
 }
 
 func (j *job) evaluateSet(ctx context.Context, t *trained, s *set, found *scoring) (pending error) {
-	keepAll := s.name != ValidationSet && len(s.frames) <= keptFrames
+	keepAll := s.name != config.ValidationSet && len(s.frames) <= keptFrames
 	var showcase *set
 	for _, method := range j.methods() {
 		part := s.sample(j.limit(s, method))
@@ -110,7 +110,7 @@ func (j *job) limit(s *set, method string) int {
 	switch {
 	case !evaluate.Slow(method):
 		return len(s.frames)
-	case s.name == ValidationSet:
+	case s.name == config.ValidationSet:
 		return cmp.Or(j.pipeline.Evaluate.Limit, validationLimit)
 	}
 	return cmp.Or(j.pipeline.Evaluate.Limit, testLimit)

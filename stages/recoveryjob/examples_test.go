@@ -25,7 +25,7 @@ func TestRegroupedExamplesAreTheSameInFewPacks(t *testing.T) {
 	s := must(store.Create(t.TempDir()))
 	t.Cleanup(func() { _ = s.Close() })
 	j := &job{Engine: must(engine.New(engine.Options{Store: s})), settings: train.Settings{Size: size, Rows: rows, Recipe: train.Paper}}
-	stored := func(m *matrix.Dense) schema.PackRef { return j.packs.ref(must(j.Put(schema.FloatBytes(m.Data))), 0) }
+	stored := func(m *matrix.Dense) schema.PackRef { return j.packs.ref(must(j.Put(matrix.Bytes(m.Data))), 0) }
 	var want []train.Example
 	for i := range count {
 		e := train.Example{Frame: matrix.New(size, size), Measured: matrix.New(rows, size)}

@@ -110,9 +110,6 @@ func (j *job) pending(err error, following ...string) error {
 	return nil
 }
 
-// section is part of the pipeline file, for saying what a stage reads.
-type section = map[string]any
-
 // resolve fills in the defaults that depend on the data, and notes them in run.json.
 func (j *job) resolve() (err error) {
 	if j.settings, err = j.settings.Resolve(len(j.training)); err != nil {
@@ -123,7 +120,7 @@ func (j *job) resolve() (err error) {
 	}
 	j.Resolved("measure", j.measureSettings())
 	j.Resolved("train", j.trainSettings())
-	j.Resolved("evaluate", section{"methods": j.methods()})
+	j.Resolved("evaluate", engine.Section{"methods": j.methods()})
 	return nil
 }
 

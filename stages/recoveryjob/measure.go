@@ -1,10 +1,8 @@
 package recoveryjob
 
 import (
-	"bytes"
 	"context"
 
-	"github.com/chirpline/chirpline/ingest"
 	"github.com/chirpline/chirpline/matrix"
 	"github.com/chirpline/chirpline/preprocess"
 	"github.com/chirpline/chirpline/stages/cluster"
@@ -34,7 +32,7 @@ func (j *job) setFrames() (groups [][]frame) {
 func (j *job) measure(ctx context.Context, sensing preprocess.Sensing, groups [][]frame) error {
 	settings := j.measureSettings()
 	settings.Noise = nil
-	reads := section{"seed": j.pipeline.Seed, "measure": settings}
+	reads := engine.Section{"seed": j.pipeline.Seed, "measure": settings}
 	return j.Stage(ctx, StageMeasure, reads, func(ctx context.Context) error {
 		matrices, err := j.Put(encodeSensing(sensing))
 		if err != nil {
@@ -70,21 +68,14 @@ func (j *job) placeMeasurements(index *engine.Index, frames []*frame) error {
 }
 
 func measureBatch(ctx context.Context, env cluster.Env, batch engine.Batch[store.Hash, engine.Matrix]) ([]engine.Output, error) {
-	data, err := env.Read(ctx, batch.Settings.String())
+	sensing, err := engine.Decode(ctx, env, batch.Settings, decodeSensing)
 	if err != nil {
 		return nil, err
 	}
-	array, err := ingest.ReadArray(bytes.NewReader(data))
-	if err != nil {
-		return nil, err
-	}
-	var sensing preprocess.Sensing
-	if sensing, err = array.Matrices(); err != nil {
-		return nil, err
-	}
-	outputs, values := make([]engine.Output, len(batch.Values)), matrix.New(sensing.Size(), sensing.Size())
+	outputs := make([]engine.Output, len(batch.Values))
 	for i, stored := range batch.Values {
-		if err := engine.ReadInto(ctx, env, values, stored); err != nil {
+		values, err := engine.ReadMatrix(ctx, env, stored)
+		if err != nil {
 			return nil, err
 		}
 		outputs[i].Matrices = []*matrix.Dense{sensing.Measure(values)}

@@ -13,7 +13,6 @@ import (
 )
 
 const (
-	defaultSize = 128
 	// builtinTestItems are few enough for the slow methods to score them all.
 	builtinTestItems = 12
 	// Spectrograms vary more than the generator's default number can show.
@@ -49,8 +48,8 @@ func preprocessHandler() cluster.Handler {
 // training too, so that a mistake in one does not cost a night's work.
 func (j *job) loadSources(ctx context.Context) error {
 	in := j.pipeline.Ingest
-	j.Resolved("preprocess", section{"size": j.settings.Size})
-	reads := section{"preprocess": section{"size": j.settings.Size, "hop": j.pipeline.Preprocess.Hop}}
+	j.Resolved("preprocess", engine.Section{"size": j.settings.Size})
+	reads := engine.Section{"preprocess": engine.Section{"size": j.settings.Size, "hop": j.pipeline.Preprocess.Hop}}
 	if err := errors.Join(j.Reads(sources.Stage, nil), j.Reads(StagePreprocess, reads)); err != nil {
 		return err
 	}
@@ -73,7 +72,7 @@ func (j *job) loadTraining(ctx context.Context, source config.Source) error {
 	if source.Location == sinusoidsSource {
 		spec.Count = sinusoidsForTraining
 	}
-	split := &split{share: j.pipeline.Preprocess.Validation, packs: &j.packs, held: &set{name: ValidationSet}}
+	split := &split{share: j.pipeline.Preprocess.Validation, packs: &j.packs, held: &set{name: config.ValidationSet}}
 	spectrograms, err := j.load(ctx, spec, split.add)
 	if err != nil {
 		return err
@@ -83,7 +82,7 @@ func (j *job) loadTraining(ctx context.Context, source config.Source) error {
 	if spectrograms {
 		kind = kindSpectrograms
 	}
-	j.Resolved("ingest", section{"train": section{"kind": kind}})
+	j.Resolved("ingest", engine.Section{"train": engine.Section{"kind": kind}})
 	return j.takeSplit(split)
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/chirpline/chirpline/evaluate"
 	"github.com/chirpline/chirpline/schema"
+	"github.com/chirpline/chirpline/stages/config"
 	"github.com/chirpline/chirpline/stages/engine"
 )
 
@@ -42,7 +43,7 @@ func (j *job) noteHistory(t *trained) {
 		if point.Step > 0 {
 			j.History(row)
 		}
-		row.Series, row.Value = ValidationSet, point.ValidationLoss
+		row.Series, row.Value = config.ValidationSet, point.ValidationLoss
 		j.History(row)
 	}
 }

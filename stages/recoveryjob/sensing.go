@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 
 	"github.com/chirpline/chirpline/ingest"
@@ -26,7 +25,7 @@ func (j *job) readUserSensing() (err error) {
 			return j.pipeline.Errorf("measure.matrix", "%s: %v", path, err)
 		}
 	}
-	j.settings.Size = cmp.Or(j.settings.Size, defaultSize)
+	j.settings.Size = cmp.Or(j.settings.Size, train.DefaultSize)
 	return nil
 }
 
@@ -36,6 +35,10 @@ func readSensing(path string) (preprocess.Sensing, error) {
 	if err != nil {
 		return nil, cmp.Or(errors.Unwrap(err), err)
 	}
+	return decodeSensing(data)
+}
+
+func decodeSensing(data []byte) (preprocess.Sensing, error) {
 	if !schema.IsTable(data) {
 		array, err := ingest.ReadArray(bytes.NewReader(data))
 		if err != nil {
@@ -92,7 +95,7 @@ func checkSensing(sensing []*matrix.Dense) error {
 			return errors.New("its matrices differ in shape")
 		case a.Rows > a.Cols:
 			return fmt.Errorf("it is %d×%d, but needs a row per measurement and a column per frame row: is it transposed?", a.Rows, a.Cols)
-		case math.IsNaN(energy) || math.IsInf(energy, 0):
+		case !matrix.Finite(energy):
 			return errors.New("it holds an empty cell, NaN or infinity")
 		case energy == 0:
 			return errors.New("it is all zeros")
@@ -108,5 +111,5 @@ func encodeSensing(sensing preprocess.Sensing) []byte {
 		shape = shape[1:]
 	}
 	data := ingest.NPYHeader(shape...)
-	return append(data, schema.FloatBytes(sensing.Values())...)
+	return append(data, matrix.Bytes(sensing.Values())...)
 }

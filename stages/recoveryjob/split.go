@@ -9,9 +9,6 @@ import (
 	"github.com/chirpline/chirpline/stages/store"
 )
 
-// ValidationSet names the validation split in the results.
-const ValidationSet = "validation"
-
 // standIns is how many training frames are validated on when no item is held out.
 const standIns = 256
 

@@ -54,9 +54,9 @@ func digestOf(frames []frame) store.Hash {
 
 // train returns the model for the job's data and settings, from the cache if it can.
 func (j *job) train(ctx context.Context) (t *trained, err error) {
-	reads := section{
+	reads := engine.Section{
 		"seed": j.pipeline.Seed, "measure": j.measureSettings(), "train": j.trainSettings(),
-		"preprocess": section{"validation": j.pipeline.Preprocess.Validation},
+		"preprocess": engine.Section{"validation": j.pipeline.Preprocess.Validation},
 	}
 	err = j.Stage(ctx, StageTrain, reads, func(ctx context.Context) error {
 		t, err = j.cachedModel(ctx)

@@ -1,8 +1,7 @@
 package reportjob
 
 import (
-	"math"
-
+	"github.com/chirpline/chirpline/matrix"
 	"github.com/chirpline/chirpline/report"
 	"github.com/chirpline/chirpline/schema"
 )
@@ -10,7 +9,7 @@ import (
 func (r *reader) readHistory() error {
 	rows, _, err := schema.History.ReadFile(r.path(schema.History.Name))
 	for _, row := range rows {
-		if math.IsNaN(row.Value) || math.IsInf(row.Value, 0) {
+		if !matrix.Finite(row.Value) {
 			continue
 		}
 		empty := chartOf(row)

@@ -1,14 +1,12 @@
 package reportjob
 
 import (
-	"math"
 	"slices"
-	"strings"
 
 	"github.com/chirpline/chirpline/evaluate"
 	"github.com/chirpline/chirpline/report"
 	"github.com/chirpline/chirpline/schema"
-	"github.com/chirpline/chirpline/stages/recoveryjob"
+	"github.com/chirpline/chirpline/stages/config"
 )
 
 const medianRank = "median"
@@ -18,8 +16,7 @@ func (r *reader) readMetrics() error {
 	names := map[string]string{}
 	shared := func(name string) string {
 		if _, seen := names[name]; !seen {
-			kept := strings.Clone(name)
-			names[kept] = kept
+			names[name] = name
 		}
 		return names[name]
 	}
@@ -27,11 +24,7 @@ func (r *reader) readMetrics() error {
 		if err != nil {
 			return err
 		}
-		scores := evaluate.Scores{SNR: math.NaN(), PSNR: row.PSNR, SSIM: row.SSIM, MSE: row.MSE}
-		if row.SNR != nil {
-			scores.SNR = *row.SNR
-		}
-		r.run.Metrics = append(r.run.Metrics, evaluate.Row{Set: shared(row.Set), Item: shared(row.Item), Method: shared(row.Method), Scores: scores})
+		r.run.Metrics = append(r.run.Metrics, evaluate.Row{Set: shared(row.Set), Item: shared(row.Item), Method: shared(row.Method), Scores: row.Scores()})
 	}
 	return nil
 }
@@ -75,7 +68,7 @@ func (r *reader) showcases() (wanted []report.Comparison) {
 
 // sourceOf returns the key in the pipeline file that a set comes from.
 func sourceOf(set string) string {
-	if set == recoveryjob.ValidationSet {
+	if set == config.ValidationSet {
 		return "ingest.train"
 	}
 	return "ingest.test." + set
@@ -84,7 +77,7 @@ func sourceOf(set string) string {
 // typical picks the comparison for PictureName.
 func typical(comparisons []report.Comparison) (chosen report.Comparison, ok bool) {
 	for _, c := range comparisons {
-		if c.Rank == medianRank && (!ok || chosen.Set == recoveryjob.ValidationSet) {
+		if c.Rank == medianRank && (!ok || chosen.Set == config.ValidationSet) {
 			chosen, ok = c, true
 		}
 	}

@@ -35,8 +35,7 @@ func surveyOf(ctx context.Context, source ingest.Source, rate float64) (*survey,
 }
 
 func (s *survey) add(name string, content io.Reader) {
-	const headBytes = 512
-	head, _ := io.ReadAll(io.LimitReader(content, headBytes))
+	head, _ := io.ReadAll(io.LimitReader(content, ingest.SniffBytes))
 	switch kind := ingest.Sniff(head); {
 	case kind == ingest.KindAudio:
 		s.recordings = append(s.recordings, name)

@@ -1,0 +1,35 @@
+package featurex
+
+import (
+	"context"
+
+	"github.com/chirpline/chirpline/internal/parallel"
+	"github.com/chirpline/chirpline/matrix"
+)
+
+// inBatches covers [0, n) with ranges of the given size, in parallel.
+func inBatches(ctx context.Context, threads, n, size int, body func(worker, from, to int)) error {
+	return parallel.For(ctx, threads, (n+size-1)/size, func(worker, i int) error {
+		body(worker, i*size, min((i+1)*size, n))
+		return nil
+	})
+}
+
+func rowRange(m *matrix.Dense, from, to int) *matrix.Dense { return m.Slice(from, to, 0, m.Cols) }
+
+// each maps items in parallel.
+func each[T, U any](ctx context.Context, threads int, items []T, f func(T) (U, error)) ([]U, error) {
+	results := make([]U, len(items))
+	return results, parallel.For(ctx, threads, len(items), func(_, i int) (err error) {
+		results[i], err = f(items[i])
+		return err
+	})
+}
+
+func upTo(n int) []int {
+	indices := make([]int, n)
+	for i := range indices {
+		indices[i] = i
+	}
+	return indices
+}
