@@ -12,7 +12,7 @@ import (
 
 // Dictionary holds what is unique to each class of recording and what classes share. It gives
 // the features and the class of a new recording, and separates it into those parts. Recordings
-// may have any rate and level. It is safe for concurrent use.
+// may have any level, and are resampled to its rate. It is safe for concurrent use.
 type Dictionary struct {
 	extractor *featurex.Extractor
 	path      string

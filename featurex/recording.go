@@ -79,12 +79,9 @@ func (r Recording) playAt(ctx context.Context, rate float64, emit func([]float32
 	if r.Rate == rate {
 		return r.Play(next)
 	}
-	if !(r.Rate*dsp.MaxUpsampling >= rate) {
-		return fmt.Errorf("a rate of %g Hz is far too low for spectrograms made at %g Hz", r.Rate, rate)
-	}
 	resampler, err := dsp.NewResampler(r.Rate, rate)
 	if err != nil {
-		return err
+		return fmt.Errorf("its rate does not suit this dictionary, so learn one from recordings like it (builtin:chirps are at 1 Hz): %w", err)
 	}
 	if err := r.Play(func(samples []float32) error { return next(resampler.Push(samples)) }); err != nil {
 		return err

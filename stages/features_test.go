@@ -54,6 +54,13 @@ func featureResults(s stages.Summary) []any {
 	return []any{rows, must(os.ReadFile(filepath.Join(s.Folder, "dictionary.arrow"))), must(os.ReadFile(filepath.Join(s.Folder, "figures.arrow")))}
 }
 
+func TestFeaturesTableNamesItsLists(t *testing.T) {
+	_, meta, err := schema.Features.ReadFile(filepath.Join(newSoundsProject(t).run().Folder, "features.parquet"))
+	if err != nil || meta["parts"] != `["high","low","common"]` || meta["atoms"] != "[6,6]" {
+		t.Errorf("metadata %v, error %v", meta, err)
+	}
+}
+
 func TestFeaturesAreRedoneOnlyWhereSomethingChanged(t *testing.T) {
 	p := newSoundsProject(t)
 	if s := p.dryRun(); !work(s, "dictionaries").Runs {

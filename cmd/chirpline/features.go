@@ -12,7 +12,7 @@ func newFeaturesCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "features --dictionary FILE RECORDING... -o OUT",
 		Short: "Give each recording a feature vector and a predicted class",
-		Long: `Apply a saved dictionary to recordings of any rate and length.
+		Long: `Apply a saved dictionary to recordings of any length, resampled to its rate.
 
 A RECORDING is a WAV, FLAC, .npy or CSV file, or a folder or archive of them.
 Each gets a row: its predicted class, the share of it that is unique to each

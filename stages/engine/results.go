@@ -28,13 +28,18 @@ func (e *Engine) Link(name string, object store.Hash) error { return e.draft.Lin
 
 // WriteTable writes a result table in each of Formats, going through rows once for each.
 func WriteTable[R any](e *Engine, table schema.Table[R], rows iter.Seq[R]) error {
+	return WriteDescribed(e, table, nil, rows)
+}
+
+// WriteDescribed is WriteTable with metadata.
+func WriteDescribed[R any](e *Engine, table schema.Table[R], meta schema.Meta, rows iter.Seq[R]) error {
 	for _, format := range Formats() {
 		file, err := os.Create(e.Path(table.Name + format.Extension()))
 		if err != nil {
 			return err
 		}
 		buffer := bufio.NewWriter(file)
-		writer := table.NewWriter(buffer, format, nil)
+		writer := table.NewWriter(buffer, format, meta)
 		for row := range rows {
 			if err = writer.WriteNarrow(row); err != nil {
 				break

@@ -89,7 +89,7 @@ func (j *job) writeFeatures(d *featurex.Dictionary, features map[store.Hash]feat
 		j.Print(fmt.Sprintf("Classes: %d. Accuracy on the training recordings: %.1f%%; a labelled featurex.test would give a fair figure.\n",
 			len(d.Classes), 100*training.Accuracy()))
 	}
-	return engine.WriteTable(j.Engine, schema.Features, slices.Values(rows))
+	return engine.WriteDescribed(j.Engine, schema.Features, schema.DictionaryMeta(d), slices.Values(rows))
 }
 
 func (j *job) printConfusion(c featurex.Confusion) {
