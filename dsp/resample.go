@@ -1,6 +1,7 @@
 package dsp
 
 import (
+	"errors"
 	"fmt"
 	"math"
 
@@ -34,11 +35,14 @@ type Resampler struct {
 	out      []float32
 }
 
+// ErrRates reports two rates that are too far apart, or are no rates.
+var ErrRates = errors.New("cannot resample")
+
 // NewResampler returns a Resampler between two rates.
 func NewResampler(from, to float64) (*Resampler, error) {
 	if !isRate(from) || !isRate(to) || to > from*MaxUpsampling || from > to*MaxDownsampling {
-		return nil, fmt.Errorf("cannot resample from %g Hz to %g Hz: a rate can rise %d times and fall %d times at most",
-			from, to, MaxUpsampling, MaxDownsampling)
+		return nil, fmt.Errorf("%w from %g Hz to %g Hz: a rate can rise %d times and fall %d times at most",
+			ErrRates, from, to, MaxUpsampling, MaxDownsampling)
 	}
 	r := &Resampler{}
 	r.up, r.down = fraction(to / from)

@@ -78,7 +78,7 @@ type scan struct {
 	seconds    float64
 }
 
-// scan reads the recording for its levels. The columns are those of Whole.
+// scan reads a recording that a dictionary is applied to, for its levels. The columns are those of Whole.
 func (a Analysis) scan(ctx context.Context, r Recording) (scan, error) {
 	r, err := a.prepare(ctx, r)
 	if err != nil {
@@ -89,6 +89,9 @@ func (a Analysis) scan(ctx context.Context, r Recording) (scan, error) {
 		peaks = appendPeaks(peaks, block)
 		return nil
 	})
+	if errors.Is(err, dsp.ErrRates) {
+		err = fmt.Errorf("its rate does not suit this dictionary, so learn one from recordings like it (builtin:chirps are at 1 Hz): %w", err)
+	}
 	if err != nil {
 		return scan{}, err
 	}

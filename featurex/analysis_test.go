@@ -1,9 +1,11 @@
 package featurex
 
 import (
+	"errors"
 	"math"
 	"math/cmplx"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/chirpline/chirpline/dsp"
@@ -40,5 +42,15 @@ func TestSpectrogramsFollowTheirDocumentedFormula(t *testing.T) {
 				t.Fatalf("%s: column %d, row %d is %g, want %g", scale, i/bins, i%bins, got[i], want)
 			}
 		}
+	}
+}
+
+func TestOnlyApplyingADictionaryBlamesItsRate(t *testing.T) {
+	a, r := Analysis{dsp.Spectrogram{Window: dsp.Hamming, Size: 16, Hop: 4, Rate: 1}, Power}, Clip(make([]float32, 64), 8000)
+	if _, err := a.Whole(t.Context(), r); !errors.Is(err, dsp.ErrRates) || strings.Contains(err.Error(), "dictionary") {
+		t.Errorf("while learning: %v", err)
+	}
+	if _, err := a.scan(t.Context(), r); !errors.Is(err, dsp.ErrRates) || !strings.Contains(err.Error(), "does not suit this dictionary") {
+		t.Errorf("while applying: %v", err)
 	}
 }

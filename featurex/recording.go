@@ -3,7 +3,6 @@ package featurex
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 
@@ -81,7 +80,7 @@ func (r Recording) playAt(ctx context.Context, rate float64, emit func([]float32
 	}
 	resampler, err := dsp.NewResampler(r.Rate, rate)
 	if err != nil {
-		return fmt.Errorf("its rate does not suit this dictionary, so learn one from recordings like it (builtin:chirps are at 1 Hz): %w", err)
+		return err
 	}
 	if err := r.Play(func(samples []float32) error { return next(resampler.Push(samples)) }); err != nil {
 		return err
