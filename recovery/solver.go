@@ -61,10 +61,7 @@ func (s *blockSolver) Recover(ctx context.Context, measured []*matrix.Dense) ([]
 		for j, b := range groups[i] {
 			inputs[j] = b.measured
 		}
-		tape := s.tapes.Take()
-		if tape == nil {
-			tape = new(Tape)
-		}
+		tape := s.tapes.Take(func() *Tape { return new(Tape) })
 		defer s.tapes.Return(tape)
 		tape.load(plan, inputs)
 		s.solve(tape)

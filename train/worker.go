@@ -97,10 +97,7 @@ func (w *Worker) load(weights []float32) error {
 
 // takeBench returns an empty bench that holds the present weights.
 func (w *Worker) takeBench() *bench {
-	b := w.benches.Take()
-	if b == nil {
-		b = &bench{plan: recovery.NewPlan(w.job.Spec, w.use)}
-	}
+	b := w.benches.Take(func() *bench { return &bench{plan: recovery.NewPlan(w.job.Spec, w.use)} })
 	if b.loads != w.loads {
 		b.plan.Load(w.weights, w.sensing)
 		b.loads = w.loads
@@ -156,9 +153,7 @@ func (w *Worker) leaf(ctx context.Context, data Examples, r Request, leaf int) (
 		sum.Loss += share * loss
 		b.slopes = append(b.slopes, share*slope)
 	}
-	if sum.Gradient = w.spare.Take(); sum.Gradient == nil {
-		sum.Gradient = make([]float32, w.job.WeightCount())
-	}
+	sum.Gradient = w.spare.Take(func() []float32 { return make([]float32, w.job.WeightCount()) })
 	b.tape.Backward(b.slopes, b.frames, sum.Gradient)
 	return sum, nil
 }

@@ -18,16 +18,17 @@ type resting[T any] struct {
 	core   int
 }
 
-// Take returns memory that nobody else holds, or T's zero value if there is none.
-func (s *Scratch[T]) Take() (memory T) {
+// Take returns memory that nobody else holds, from fresh if there is none.
+func (s *Scratch[T]) Take(fresh func() T) T {
 	here := core()
 	s.mutex.Lock()
-	defer s.mutex.Unlock()
 	if len(s.free) == 0 {
-		return memory
+		s.mutex.Unlock() // so that threads make theirs side by side
+		return fresh()
 	}
+	defer s.mutex.Unlock()
 	i := max(slices.IndexFunc(s.free, func(r resting[T]) bool { return r.core == here }), 0)
-	memory = s.free[i].memory
+	memory := s.free[i].memory
 	s.free = slices.Delete(s.free, i, i+1)
 	return memory
 }

@@ -10,11 +10,10 @@ func TestScratchLendsEachMemoryToOneHolderAndMakesNoMoreThanNeeded(t *testing.T)
 	var scratch Scratch[*atomic.Int32]
 	var made, shared atomic.Int32
 	err := For(t.Context(), threads, 10_000, func(int, int) error {
-		holders := scratch.Take()
-		if holders == nil {
-			holders = new(atomic.Int32)
+		holders := scratch.Take(func() *atomic.Int32 {
 			made.Add(1)
-		}
+			return new(atomic.Int32)
+		})
 		shared.Add(holders.Add(1) - 1)
 		holders.Add(-1)
 		scratch.Return(holders)
