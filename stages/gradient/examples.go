@@ -85,7 +85,10 @@ func (e *Examples) read(ctx context.Context, into *matrix.Dense, refs []schema.P
 	if !kept {
 		defer pack.Close()
 	}
-	return schema.ReadPackedInto(into, pack, refs[i].Offset)
+	if err := schema.ReadPackedInto(into, pack, refs[i].Offset); err != nil {
+		return fmt.Errorf("pack %.12s: %w", hash, err)
+	}
+	return nil
 }
 
 func (e *Examples) open(ctx context.Context, hash string) (pack cluster.Blob, kept bool, err error) {
