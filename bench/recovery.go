@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 
 	"github.com/chirpline/chirpline"
-
 	"github.com/chirpline/chirpline/matrix"
 	"github.com/chirpline/chirpline/preprocess"
 	"github.com/chirpline/chirpline/recovery"

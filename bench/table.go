@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chirpline/chirpline/internal/text"
-
 	"github.com/chirpline/chirpline/evaluate"
+	"github.com/chirpline/chirpline/internal/text"
 )
 
 // result is all the rounds of one row.

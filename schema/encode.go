@@ -7,12 +7,12 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/chirpline/chirpline/internal/text"
-
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/chirpline/chirpline/internal/text"
 )
 
 // numberType returns the Arrow type with the same memory layout as a Go

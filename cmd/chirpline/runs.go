@@ -7,10 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chirpline/chirpline/internal/text"
-
 	"github.com/spf13/cobra"
 
+	"github.com/chirpline/chirpline/internal/text"
 	"github.com/chirpline/chirpline/stages"
 )
 

@@ -9,10 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/chirpline/chirpline/internal/text"
-
 	"github.com/spf13/cobra"
 
+	"github.com/chirpline/chirpline/internal/text"
 	"github.com/chirpline/chirpline/stages/cluster"
 	"github.com/chirpline/chirpline/stages/telemetry"
 )

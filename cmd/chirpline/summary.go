@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/chirpline/chirpline/internal/text"
-
 	"github.com/chirpline/chirpline/stages"
 	"github.com/chirpline/chirpline/stages/engine"
 )

@@ -8,9 +8,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/chirpline/chirpline/internal/text"
-
 	"github.com/chirpline/chirpline/featurex"
+	"github.com/chirpline/chirpline/internal/text"
 	"github.com/chirpline/chirpline/stages/cluster"
 	"github.com/chirpline/chirpline/stages/config"
 	"github.com/chirpline/chirpline/stages/engine"

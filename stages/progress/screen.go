@@ -6,10 +6,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/chirpline/chirpline/internal/text"
-
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
+
+	"github.com/chirpline/chirpline/internal/text"
 )
 
 const (
